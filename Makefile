@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test test-fast lint benchmark
 
 demo: .venv/installed
 	$(BIN)/markergraph demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-fast: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.reference import DATA, edges_from
-from markergraph.analysis.markers import choose_samples
+from markergraph.analysis.expression import prepare
 from markergraph.analysis.network import Adjacency
-from markergraph.analysis.prepare import prepare
+from markergraph.analysis.samples.groups import choose_samples
 from markergraph.loaders.cohort import load_cohort
 from markergraph.model.inputs import Cohort
 from markergraph.model.marker_options import MarkerOptions
@@ -18,7 +18,7 @@ from markergraph.model.sources import CohortSource
 
 MODULES = 6
 MODULE_SIZE = 8
-LEAST_MEAN_SCORE = 500
+MIN_MEAN_SCORE = 500
 TOP = 12
 # For each cohort: the column, its cases and its controls.
 CONTRASTS = {
@@ -121,7 +121,7 @@ def _dense_modules(network: Adjacency, random: np.random.Generator) -> list[list
             total += link[gene]
             edges = slice(network.starts[gene], network.starts[gene + 1])
             link[network.neighbours[edges]] += network.scores[edges]
-            needed = LEAST_MEAN_SCORE * len(module) * (len(module) + 1) / 2
+            needed = MIN_MEAN_SCORE * len(module) * (len(module) + 1) / 2
             allowed = free & (link > 0) & (total + link >= needed)
             allowed[module] = False
         if len(module) == MODULE_SIZE:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.planting import CONTRASTS, GROUPS, noise, plant, real, recovery, shuffled, string
 from markergraph.analysis.markers import find_markers
-from markergraph.analysis.markers.subject import Subject
+from markergraph.analysis.markers.data import MarkerData
 from markergraph.analysis.resampling import generator
 from markergraph.model.marker_options import MarkerOptions
 
@@ -73,8 +73,8 @@ def few_controls() -> pd.DataFrame:
         groups = ["case"] * 15 + ["control"] * controls + ["unused"] * (15 - controls)
         cohort = replace(normals, samples=normals.samples.assign(group=groups))
         options = MarkerOptions.of(**GROUPS, label_rule=rule)
-        subject = Subject.of(shuffled(cohort, generator(0, "normals", repeat)), None, options)
-        alike = [(subject.signs[rule] == sign).mean(axis=1) >= 0.5 for sign in (1, -1)]
+        data = MarkerData.of(shuffled(cohort, generator(0, "normals", repeat)), None, options)
+        alike = [(data.signs[rule] == sign).mean(axis=1) >= 0.5 for sign in (1, -1)]
         rows.append((normals.name, f"{controls} controls, {rule} rule", sum(alike).sum()))
     runs = pd.DataFrame(rows, columns=["cohort", "setting", "artefacts"])
     return runs.groupby(["cohort", "setting"], as_index=False, sort=False).mean()

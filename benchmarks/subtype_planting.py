@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.subtypes.discover import find_subtypes
 from markergraph.analysis.subtypes.modules import find_modules
+from markergraph.analysis.subtypes.subtyping import find_subtypes
 from markergraph.model.inputs import Cohort, Ontology
 from markergraph.model.subtype_options import ModuleOptions, SubtypeOptions
 

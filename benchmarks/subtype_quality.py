@@ -12,9 +12,9 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.subtype_data import SIX_TISSUES, gene_ontology, real
 from benchmarks.subtype_planting import discovered, one_cloud, two_views
-from markergraph.analysis.subtypes.discover import find_subtypes
 from markergraph.analysis.subtypes.modules import find_modules
-from markergraph.analysis.survival.analyse import analyse_survival
+from markergraph.analysis.subtypes.subtyping import find_subtypes
+from markergraph.analysis.survival.prognosis import analyse_survival
 from markergraph.model.subtype_options import ModuleOptions, SubtypeOptions, SurvivalOptions
 
 B_LINEAGE = {"group": ["B"], "subtype": ["NEG", "BCR/ABL", "ALL1/AF4", "E2A/PBX1"]}

@@ -14,12 +14,12 @@ from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
 from benchmarks.subtype_data import SIX_TISSUES, gene_ontology, real
+from markergraph.analysis.samples.sheet import codes
 from markergraph.analysis.subtypes.agreement import null_ari
 from markergraph.analysis.subtypes.clustering import Method
 from markergraph.analysis.subtypes.features import gene_features
 from markergraph.analysis.subtypes.modules import find_modules
-from markergraph.analysis.subtypes.nulls import Urn
-from markergraph.analysis.subtypes.sheet import codes
+from markergraph.analysis.subtypes.nulls import GeneSetSampler
 from markergraph.model.inputs import Cohort, Ontology
 from markergraph.model.subtype_options import ModuleOptions
 
@@ -91,13 +91,18 @@ def measure() -> pd.DataFrame:
 
         genes = gene_features(cohort, "zero")
         known = codes(cohort.samples["group"][genes.samples])
-        urn, method = Urn.plain(np.arange(len(genes.names)), SET_SIZE), Method("pearson", "average")
+        sampler, method = (
+            GeneSetSampler.plain(np.arange(len(genes.names)), SET_SIZE),
+            Method("pearson", "average"),
+        )
 
-        def luck() -> np.random.Generator:
+        def rng() -> np.random.Generator:
             return np.random.default_rng(0)
 
-        ours, null = _timed(lambda: null_ari(method, genes.values, urn, 6, known, SETS, luck()), 4)
-        sets = urn.draw(SETS, luck())
+        ours, null = _timed(
+            lambda: null_ari(method, genes.values, sampler, 6, known, SETS, rng()), 4
+        )
+        sets = sampler.draw(SETS, rng())
         plain, expected = _timed(lambda: plain_null(genes.values, sets, 6, known), 2)
         # Single precision can settle a near tie between two merges the other way.
         rows.append(

@@ -8,6 +8,18 @@ from tests.support import emptied
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
+# A test is slow, and so no part of `make test-fast`, if it is marked or has one of these.
+SLOW_FIXTURES = {"running", "shared", "browser", "empty_folder"}
+SLOW_PLACES = {"durability", "formats", "server", "test_browser.py", "test_install.py"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        places = item.path.relative_to(config.rootpath).parts
+        if SLOW_FIXTURES & set(item.fixturenames) or SLOW_PLACES & set(places):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session")
 def shared():

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from markergraph.analysis.ontology import Annotated, hypergeometric_tail, propagate
+from markergraph.analysis.ontology import Annotated, propagate
+from markergraph.analysis.stats import SIGNIFICANT, hypergeometric_tail
 from markergraph.model.enrichment import EnrichmentResult
 from markergraph.model.inputs import Ontology
 from markergraph.model.markers import MarkerResult
 
-LEVEL = 0.05
 TERMS_FOR_MARKER = 5
 TERMS_FOR_RANKING = 20
 
@@ -35,8 +35,8 @@ def enrich_markers(result: MarkerResult, ontology: Ontology) -> EnrichmentResult
         ),
         methods=(
             "Each marker, and the pooled genes of each ranking, was tested for enrichment of "
-            f"propagated GO terms (hypergeometric test, Bonferroni-corrected P <= {LEVEL}) against "
-            f"the {len(annotated.genes):,} measured and annotated genes of the network."
+            f"propagated GO terms (hypergeometric test, Bonferroni-corrected P <= {SIGNIFICANT}) "
+            f"against the {len(annotated.genes):,} measured and annotated genes of the network."
         ),
     )
 
@@ -53,7 +53,7 @@ def enriched_terms(sets: pd.Series, genes: pd.Series, annotated: Annotated) -> p
     drawn = members.sum(axis=1)[hits.row]
     p = hypergeometric_tail(hits.data, found["size"], drawn, len(annotated.genes))
     found = found.assign(set=hits.row, hits=hits.data, p=p, p_corrected=p * testable.sum())
-    found = found[(found["p_corrected"] <= LEVEL) & (found["hits"] >= 2)]
+    found = found[(found["p_corrected"] <= SIGNIFICANT) & (found["hits"] >= 2)]
     found = found.sort_values(["set", "p", "size", "term"])
     found.insert(0, sets.name, names[found["set"]])
     return found[[sets.name, "term", "name", "namespace", "hits", "size", "p", "p_corrected"]]

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.markers import standardise
-from markergraph.analysis.prepare import prepare
+from markergraph.analysis.activity import activities, standardise
+from markergraph.analysis.expression import prepare
+from markergraph.analysis.network import SignedSets
 from markergraph.model.inputs import Cohort
 from markergraph.model.markers import MarkerResult
 
@@ -20,7 +21,8 @@ def standardised_members(result: MarkerResult, cohort: Cohort) -> pd.DataFrame:
 def marker_activities(result: MarkerResult, cohort: Cohort, *, signed: bool) -> pd.DataFrame:
     """Samples by markers, over each core's measured genes; NaN where none is measured."""
     core = result.members[result.members["core"]]
-    values = standardised_members(result, cohort).reindex(core["gene"])
-    values = values.mul(core["sign"].to_numpy(np.float32) if signed else 1, axis=0)
-    means = values.groupby(core["marker"].to_numpy()).mean()
-    return means.reindex(result.markers["name"]).T.rename_axis(index="sample", columns=None)
+    values, names = standardised_members(result, cohort), pd.Index(result.markers["name"])
+    sets = SignedSets.of_table(core, names, values.index)
+    means = activities(sets, values.to_numpy(), signed)
+    means[sets.sizes == 0] = np.nan
+    return pd.DataFrame(means.T, values.columns, names).rename_axis(index="sample", columns=None)

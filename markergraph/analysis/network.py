@@ -10,6 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from markergraph.analysis.stats import Indices
+
 
 @dataclass(frozen=True)
 class Adjacency:
@@ -49,6 +51,19 @@ class SignedSets:
         starts = np.cumsum([0, *map(len, arrays)], dtype=np.int64)
         return cls(starts, np.concatenate([np.empty(0, np.int32), *arrays]))
 
+    @classmethod
+    def of_table(cls, members: pd.DataFrame, markers: pd.Index, rows: pd.Index) -> SignedSets:
+        """A set for each of `markers`, from those members (marker, gene, sign) that `rows` has."""
+        owners, places = markers.get_indexer(members["marker"]), rows.get_indexer(members["gene"])
+        known = (owners >= 0) & (places >= 0)
+        signed = 2 * places + (members["sign"].to_numpy() < 0)
+        return cls._grouped(owners[known], signed[known], len(markers))
+
+    @classmethod
+    def _grouped(cls, owners: Indices, members: Indices, count: int) -> SignedSets:
+        starts = np.append(0, np.bincount(owners, minlength=count).cumsum())
+        return cls(starts, members[np.lexsort((members, owners))].astype(np.int32))
+
     def __len__(self) -> int:
         return len(self.starts) - 1
 
@@ -65,9 +80,16 @@ class SignedSets:
         places = np.repeat(self.starts[numbers] - starts[:-1], sizes) + np.arange(starts[-1])
         return SignedSets(starts, self.members[places])
 
-    def mean_weights(self, gene_count: int) -> sparse.csr_array:
+    def measured_in(self, names: pd.Index, rows: pd.Index) -> SignedSets:
+        """Sets of `names`, numbered as `rows` is and without the genes that it lacks."""
+        places = rows.get_indexer(names[self.members >> 1])
+        members = 2 * places + (self.members & 1)
+        owners = np.repeat(np.arange(len(self)), self.sizes)
+        return self._grouped(owners[places >= 0], members[places >= 0], len(self))
+
+    def mean_weights(self, gene_count: int, signed: bool = True) -> sparse.csr_array:
         """Sets by genes: times standardised values, it gives each set's activity."""
-        weights = (1 - 2 * (self.members & 1)) / np.repeat(self.sizes, self.sizes)
+        weights = (1 - 2 * (self.members & signed)) / np.repeat(self.sizes, self.sizes)
         return sparse.csr_array(
             (weights.astype(np.float32), self.members >> 1, self.starts),
             shape=(len(self), gene_count),

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from scipy import sparse, special
+from numpy.typing import NDArray
+from scipy import sparse
 
-from markergraph.analysis.compiled import kernel
 from markergraph.model.inputs import GeneSets, Ontology
 
 
@@ -48,63 +47,6 @@ def annotate_sets(sets: GeneSets, genes: pd.Index) -> Annotated:
     terms = pd.DataFrame({"id": names, "name": names, "namespace": "gene_set"})
     terms = terms.assign(size=np.diff(matrix.indptr), root=False)
     return Annotated(genes, terms, matrix, sparse.csr_array((len(names), len(names)), dtype=bool))
-
-
-def hypergeometric_tail(
-    hits: ArrayLike, size: ArrayLike, drawn: ArrayLike, population: int
-) -> NDArray[np.float64]:
-    """P(at least `hits` of `drawn` genes fall in a term of `size`). The arguments broadcast."""
-    counts = np.array(np.broadcast_arrays(hits, size, drawn), dtype=np.int64)
-    log_factorial = special.gammaln(np.arange(population + 1) + 1.0)
-    return _tails(counts.reshape(3, -1), population, log_factorial).reshape(counts.shape[1:])
-
-
-def false_discovery_rates(p: NDArray[np.float64], tests: int) -> NDArray[np.float64]:
-    """Benjamini-Hochberg q for the least P-values of `tests` tests; the rest count as 1."""
-    order = np.argsort(p, kind="stable")
-    scaled = p[order] * tests / np.arange(1, len(p) + 1)
-    q = np.empty_like(p)
-    q[order] = np.minimum(np.minimum.accumulate(scaled[::-1])[::-1], 1)
-    return q
-
-
-@kernel
-def _tails(
-    counts: NDArray[np.int64], population: int, log_factorial: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    tails = np.empty(counts.shape[1])
-    for test in range(len(tails)):
-        hits, size, drawn = counts[0, test], counts[1, test], counts[2, test]
-        rest = population - size - drawn
-        if hits <= max(0, -rest) or hits > min(size, drawn):
-            tails[test] = 0.0 if hits > min(size, drawn) else 1.0
-            continue
-        # Sum away from the mode, so that terms only shrink and the first cannot underflow alone.
-        upper = hits * population > size * drawn
-        x = hits if upper else hits - 1
-        log_first = (
-            log_factorial[size]
-            + log_factorial[population - size]
-            + log_factorial[drawn]
-            + log_factorial[population - drawn]
-            - log_factorial[population]
-            - log_factorial[x]
-            - log_factorial[size - x]
-            - log_factorial[drawn - x]
-            - log_factorial[rest + x]
-        )
-        term = total = 1.0
-        while term > 1e-17 * total:
-            if upper:
-                term *= (size - x) * (drawn - x) / ((x + 1) * (rest + x + 1))
-                x += 1
-            else:
-                term *= x * (rest + x) / ((size - x + 1) * (drawn - x + 1))
-                x -= 1
-            total += term
-        mass = np.exp(log_first + np.log(total))
-        tails[test] = mass if upper else 1 - mass
-    return tails
 
 
 def positions(index: pd.Index, names: pd.Series) -> NDArray[np.intp]:

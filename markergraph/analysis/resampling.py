@@ -9,6 +9,7 @@ import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from markergraph.analysis.stats import Indices
 from markergraph.model.errors import InputError
 from markergraph.model.progress import track
 
@@ -51,3 +52,8 @@ class _Shared:
 
     def apply(self, item: object) -> Any:
         return self._task(item)
+
+
+def at_most(most: int, count: int, rng: np.random.Generator) -> Indices:
+    """All of `count` positions, or a random `most` of them, in order."""
+    return np.sort(rng.permutation(count)[:most]).astype(np.intp)

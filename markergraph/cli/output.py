@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # Drawing takes about a millisecond a row, and nobody reads this many on a screen.
-MOST_DRAWN_ROWS = 500
+MAX_DRAWN_ROWS = 500
 
 
 def print_json(value: Any) -> None:
@@ -29,7 +29,7 @@ def print_table(table: pd.DataFrame, as_json: bool = False, title: str | None = 
         return
     if title:
         print(f"\n{title}")
-    if sys.stdout.isatty() and 0 < len(table) <= MOST_DRAWN_ROWS:
+    if sys.stdout.isatty() and 0 < len(table) <= MAX_DRAWN_ROWS:
         _draw(table)
     elif len(table.columns):
         sys.stdout.write(table_text(table.map(_joined) if len(table) else table))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from markergraph.loaders import columns as called
 from markergraph.loaders import limits
 from markergraph.loaders.geo import read_platform
-from markergraph.loaders.matrix import NAME_COLUMNS, NOT_VALUES, UNNAMED, Matrix
+from markergraph.loaders.matrix import NAME_COLUMNS, NOT_VALUES, UNNAMED, RawMatrix
 from markergraph.loaders.resolve import ALIAS, Resolved, look_up, resolve
 from markergraph.loaders.sample_names import best_column, check_distinct, short_names
 from markergraph.loaders.words import TOTALS, find, key, named
@@ -38,8 +38,8 @@ class Rows:
 
 
 def genes_in_rows(
-    matrix: Matrix, side: Side | None, sheet: pd.DataFrame | None, names: GeneNames | None
-) -> tuple[Matrix, list[str]]:
+    matrix: RawMatrix, side: Side | None, sheet: pd.DataFrame | None, names: GeneNames | None
+) -> tuple[RawMatrix, list[str]]:
     first = matrix.rows.iloc[:, 0]
     if matrix.rows.shape[1] == 1 and key(matrix.rows.columns[0]) not in NAME_COLUMNS:
         _check_not_values(first, matrix)
@@ -72,7 +72,7 @@ def genes_in_rows(
     return matrix, notes
 
 
-def _check_not_values(names: pd.Series, matrix: Matrix) -> None:
+def _check_not_values(names: pd.Series, matrix: RawMatrix) -> None:
     if names.str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*|-\d+").mean() > 0.2:
         raise InputError(
             "No column names the rows. Keep the row names when you save the table, or, if the "
@@ -82,7 +82,7 @@ def _check_not_values(names: pd.Series, matrix: Matrix) -> None:
         )
 
 
-def _side(matrix: Matrix, sheet: pd.DataFrame | None, names: GeneNames | None) -> Side:
+def _side(matrix: RawMatrix, sheet: pd.DataFrame | None, names: GeneNames | None) -> Side:
     """Where the genes are, by the first kind of evidence that tells rows from columns."""
     down, across = matrix.rows[_sample_column(matrix.rows)], matrix.columns.to_series()
 
@@ -118,7 +118,7 @@ def _sample_column(rows: pd.DataFrame) -> str:
     return find(rows, called.SAMPLE) or str((distinct or columns)[0])
 
 
-def _transposed(matrix: Matrix) -> Matrix:
+def _transposed(matrix: RawMatrix) -> RawMatrix:
     column = _sample_column(matrix.rows)
     samples = pd.Index(matrix.rows[column])
     about = matrix.rows.drop(columns=[column, UNNAMED], errors="ignore")
@@ -134,7 +134,7 @@ def _is_numbering(cells: pd.Series) -> bool:
 
 
 def resolved_rows(
-    matrix: Matrix,
+    matrix: RawMatrix,
     names: GeneNames | None,
     gene_column: str | None = None,
     platform: Path | None = None,
@@ -169,7 +169,7 @@ def resolved_rows(
     return Rows(order.index.to_numpy(), symbols, pd.Index(order["probe"]), resolved)
 
 
-def _check_not_numbered(written: pd.DataFrame, matrix: Matrix, chosen: bool) -> None:
+def _check_not_numbered(written: pd.DataFrame, matrix: RawMatrix, chosen: bool) -> None:
     """Row numbers and numbered probes would pass for Entrez ids."""
     first, title = written.iloc[:, 0], key(written.columns[0])
     if chosen or title in GENE_COLUMNS or not first.str.isdigit().all():

@@ -11,7 +11,7 @@ from markergraph.loaders.arrange import genes_in_rows, resolved_rows
 from markergraph.loaders.clinical import with_roles
 from markergraph.loaders.expression import read_expression
 from markergraph.loaders.files import fetched
-from markergraph.loaders.matrix import Matrix, matrix_of_frame, text_frame, widened
+from markergraph.loaders.matrix import RawMatrix, matrix_of_frame, text_frame, widened
 from markergraph.loaders.resolve import empty_account
 from markergraph.loaders.sheets import (
     Sheet,
@@ -68,7 +68,7 @@ def cohort_from_frames(
 
 def _joined(
     name: str,
-    matrix: Matrix | None,
+    matrix: RawMatrix | None,
     sheet: Sheet | None,
     source: CohortSource,
     names: GeneNames | None,
@@ -98,7 +98,7 @@ def _joined(
     return Loaded(cohort, rows.resolved.account, (*rows.resolved.notes, *notes, *of_values))
 
 
-def _own_sheet(matrix: Matrix, source: CohortSource) -> Sheet:
+def _own_sheet(matrix: RawMatrix, source: CohortSource) -> Sheet:
     if source.samples:
         return read_cls(source.samples, matrix.columns)
     cells = pd.DataFrame({"sample": matrix.columns}) if matrix.sheet is None else matrix.sheet
@@ -106,7 +106,7 @@ def _own_sheet(matrix: Matrix, source: CohortSource) -> Sheet:
 
 
 def _values(
-    matrix: Matrix, rows: np.ndarray, columns: np.ndarray, samples: pd.Index
+    matrix: RawMatrix, rows: np.ndarray, columns: np.ndarray, samples: pd.Index
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The chosen cells in order, and which of the samples have any value."""
     values = np.empty((len(rows), len(columns)), np.float32)

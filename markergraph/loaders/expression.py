@@ -1,4 +1,4 @@
-"""Expression files of every format, each as a `Matrix`."""
+"""Expression files of every format, each as a `RawMatrix`."""
 
 import re
 from dataclasses import replace
@@ -12,7 +12,7 @@ from markergraph.loaders.files import gdc_files
 from markergraph.loaders.layout import split
 from markergraph.loaders.matrix import (
     NAME_COLUMNS,
-    Matrix,
+    RawMatrix,
     matrix_of_frame,
     matrix_of_table,
     text_frame,
@@ -30,7 +30,7 @@ GDC_COUNTS = "unstranded"
 GCT = re.compile(r"#1\.[23]\W*")
 
 
-def read_expression(path: Path, source: CohortSource) -> Matrix:
+def read_expression(path: Path, source: CohortSource) -> RawMatrix:
     asked = [source.gene_column] if source.gene_column else []
     if existing(path).is_dir():
         return _gdc(path, gdc_files(path), source.layer)
@@ -52,7 +52,7 @@ def read_expression(path: Path, source: CohortSource) -> Matrix:
     return widened(matrix_of_table(table, source.decimal, text_columns=asked))
 
 
-def _gct(table: Table, source: CohortSource) -> Matrix:
+def _gct(table: Table, source: CohortSource) -> RawMatrix:
     sizes = [int(size) for size in re.findall(r"\d+", table.top[1])]
     if len(sizes) not in (2, 4):
         raise InputError("A GCT file gives its numbers of rows and samples here.", table.path, 2)
@@ -80,7 +80,7 @@ def _gct(table: Table, source: CohortSource) -> Matrix:
     return replace(matrix, genes_in="rows", sheet=sheet)
 
 
-def _gdc(path: Path, files: list[Path], layer: str | None) -> Matrix:
+def _gdc(path: Path, files: list[Path], layer: str | None) -> RawMatrix:
     """STAR counts from the Genomic Data Commons, which come as one file for each sample."""
     limits.check(len(files), limits.SAMPLES, "samples", path)
     for at, file in enumerate(track(files, "Reading counts", len(files))):
@@ -100,10 +100,10 @@ def _gdc(path: Path, files: list[Path], layer: str | None) -> Matrix:
             )
         values[at] = one.values[:, 0]
     samples = pd.Index([file.name for file in files], dtype="str")
-    return Matrix(path, values.T, samples, rows, genes_in="rows")
+    return RawMatrix(path, values.T, samples, rows, genes_in="rows")
 
 
-def _h5ad(path: Path, layer: str | None) -> Matrix:
+def _h5ad(path: Path, layer: str | None) -> RawMatrix:
     try:
         import anndata
     except ImportError:
@@ -133,4 +133,4 @@ def _h5ad(path: Path, layer: str | None) -> Matrix:
     )
     samples = pd.Index(data.obs_names, dtype="str")
     sheet = text_frame(data.obs.reset_index(drop=True)).assign(sample=samples)
-    return Matrix(path, np.asarray(dense, np.float32).T, samples, rows, None, "rows", sheet)
+    return RawMatrix(path, np.asarray(dense, np.float32).T, samples, rows, None, "rows", sheet)

@@ -9,7 +9,7 @@ import pandas as pd
 from markergraph.loaders import columns as called
 from markergraph.loaders import limits
 from markergraph.loaders.layout import split
-from markergraph.loaders.matrix import Matrix, matrix_of_table
+from markergraph.loaders.matrix import RawMatrix, matrix_of_table
 from markergraph.loaders.soft import preamble
 from markergraph.loaders.tables import Table, open_table
 from markergraph.loaders.text import first_text
@@ -27,7 +27,7 @@ def is_geo(path: Path) -> bool:
     return is_text(path) and first_text(path).lstrip('"').startswith(SERIES + SOFT)
 
 
-def read_matrix(path: Path) -> Matrix:
+def read_matrix(path: Path) -> RawMatrix:
     sheet = read_sheet(path)
     about = preamble(path)
     if not about.has_rows:

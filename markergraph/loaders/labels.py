@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from markergraph.loaders.arrange import genes_in_rows, resolved_rows
-from markergraph.loaders.matrix import NAME_COLUMNS, Matrix, matrix_of_table, widened
+from markergraph.loaders.matrix import NAME_COLUMNS, RawMatrix, matrix_of_table, widened
 from markergraph.loaders.tables import open_table
 from markergraph.loaders.words import TOTALS
 from markergraph.model.errors import InputError, counted
@@ -33,7 +33,7 @@ def load_labels(source: LabelsSource, names: GeneNames | None = None) -> Loaded[
     return Loaded(Labels(signs), rows.resolved.account, (*rows.resolved.notes, *notes))
 
 
-def _check_signs(matrix: Matrix) -> None:
+def _check_signs(matrix: RawMatrix) -> None:
     totals = matrix.rows.iloc[:, 0].str.lower().isin(TOTALS).to_numpy()
     bad = (np.abs(matrix.values) != 1) & (matrix.values != 0) & ~np.isnan(matrix.values)
     bad[totals] = False

@@ -26,7 +26,7 @@ UNNAMED = "row names"
 
 
 @dataclass(frozen=True)
-class Matrix:
+class RawMatrix:
     path: Path | None
     values: NDArray[np.float32]
     columns: pd.Index
@@ -46,7 +46,7 @@ def matrix_of_table(
     text_columns: Sequence[str] = (),
     words: Mapping[str, float] = {},
     only: Sequence[str] = (),
-) -> Matrix:
+) -> RawMatrix:
     header, top = table.header, table.top_rows()
     if not top:
         raise InputError("The table has no rows below its header.", table.path, table.header_line)
@@ -71,7 +71,7 @@ def matrix_of_table(
         # A copy, or the names would keep every block's text in memory.
         about = Block(pa.concat_arrays([block.columns(0, len(text))]), block.lines)
         rows.append(about.frame(_distinct([header[at] for at in text])))
-    return Matrix(table.path, _stacked(values), names, pd.concat(rows), table.header_line)
+    return RawMatrix(table.path, _stacked(values), names, pd.concat(rows), table.header_line)
 
 
 def matrix_of_frame(
@@ -81,7 +81,7 @@ def matrix_of_frame(
     *,
     text_columns: Sequence[str] = (),
     words: Mapping[str, float] = {},
-) -> Matrix:
+) -> RawMatrix:
     if not isinstance(frame, pd.DataFrame) or frame.empty:
         raise InputError("The matrix must be a table with named genes and samples.", path)
     limits.check(frame.size, limits.VALUES, "values", path)
@@ -119,7 +119,7 @@ def matrix_of_frame(
             if table.dtypes.nunique() == 1
             else table.astype(float).to_numpy()
         )
-    return Matrix(path, _as_float32(values), names, rows)
+    return RawMatrix(path, _as_float32(values), names, rows)
 
 
 def text_frame(frame: pd.DataFrame) -> pd.DataFrame:
@@ -131,7 +131,7 @@ def text_frame(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, frame.index).set_axis(list(frame.columns), axis=1)
 
 
-def widened(matrix: Matrix) -> Matrix:
+def widened(matrix: RawMatrix) -> RawMatrix:
     """Spread a long table, which has a row for each gene and sample."""
     gene = find(matrix.rows, (*called.SYMBOLS, *called.GENE_IDS))
     sample = find(matrix.rows, called.SAMPLE)

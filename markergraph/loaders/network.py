@@ -7,6 +7,7 @@ from markergraph.loaders.files import fetched
 from markergraph.loaders.links import Links, read_links
 from markergraph.loaders.proteins import protein_names
 from markergraph.loaders.resolve import resolve
+from markergraph.model.edges import each_pair_once
 from markergraph.model.errors import InputError, counted
 from markergraph.model.inputs import GeneNames, Loaded, Network
 from markergraph.model.sources import NetworkSource
@@ -18,23 +19,17 @@ def load_network(source: NetworkSource, names: GeneNames | None = None) -> Loade
     proteins = protein_names(links.nodes, source)
     written = links.nodes if proteins is None else proteins
     resolved = resolve(written, names, source.links, distinct=proteins is not None)
-    edges, notes = _each_pair_once(links, resolved.symbols)
+    edges, notes = _edges(links, resolved.symbols)
     if edges.empty:
         raise InputError("No row joins two different genes with a score above 0.", source.links)
     return Loaded(Network(edges), resolved.account, (*resolved.notes, *links.notes, *notes))
 
 
-def _each_pair_once(links: Links, symbols: pd.Index) -> tuple[pd.DataFrame, list[str]]:
+def _edges(links: Links, symbols: pd.Index) -> tuple[pd.DataFrame, list[str]]:
     codes, genes = pd.factorize(symbols.where(symbols != ""), sort=True)
     first, second = codes.astype(np.int32)[links.ends]
-    low, high = np.minimum(first, second), np.maximum(first, second)
-    usable = (low >= 0) & (low != high) & (links.scores > 0)
-    # One sort of pair and score together leaves each pair's best score last.
-    packed = (low[usable].astype(np.int64) * len(genes) + high[usable]) * 1024
-    packed += links.scores[usable]
-    packed.sort()
-    pairs, scores = np.divmod(packed[np.diff(packed >> 10, append=-1) != 0], 1024)
-    gene1, gene2 = np.divmod(pairs, len(genes))
+    usable = (first >= 0) & (second >= 0) & (first != second) & (links.scores > 0)
+    gene1, gene2, scores = each_pair_once(first[usable], second[usable], links.scores[usable])
     edges = pd.DataFrame({"gene1": genes[gene1], "gene2": genes[gene2], "score": scores})
     note = (
         f"Left out {counted(int((~usable).sum()), 'row')} with a score of 0, a dropped name, or "

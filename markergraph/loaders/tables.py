@@ -70,7 +70,7 @@ class Table:
         lines = self.top[self.first_line - 1 :]
         rows = layout.rows_of(lines, self.separator, self.quoted).values()
         width = len(self.header)
-        return [(row + [""] * width)[:width] for row in _telling(rows)]
+        return [(row + [""] * width)[:width] for row in _data_rows(rows)]
 
     def without_header(self) -> Table:
         numbers = [str(at + 1) for at in range(len(self.header))]
@@ -216,7 +216,7 @@ def open_table(
     at = 0 if header_line and rows else layout.header_of(rows, known)
     if at is None:
         raise InputError("The file holds only comments, and no table.", path)
-    header, below = rows[at], _telling(rows[at + 1 :])
+    header, below = rows[at], _data_rows(rows[at + 1 :])
     header[0] = header[0].lstrip("# ")
     width = Counter(map(len, below)).most_common(1)[0][0] if below else len(header)
     if width == len(header) + 1 and any(len(row) == width and row[-1] for row in below):
@@ -254,7 +254,7 @@ def _top(text: Text, path: Path, wanted: int) -> list[str]:
     return top
 
 
-def _telling(rows: Iterable[layout.Row]) -> list[layout.Row]:
+def _data_rows(rows: Iterable[layout.Row]) -> list[layout.Row]:
     """The rows that show what the data look like. Samples too can be called #1, #2 and so on."""
     rows = [row for row in rows if any(row)]
     return [row for row in rows if not layout.is_remark(row[0])] or [r for r in rows if any(r[1:])]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from markergraph.model.results import Result
+from markergraph.model.results import Result, columns_of
 
 METHOD_NAMES = {
     "markers": "markers",
@@ -30,52 +30,61 @@ class ClassificationResult(Result):
     case: str
     control: str
     """The training cohort, and the two groups of its question."""
-    groups: pd.DataFrame
-    """cohort, column, group, case (bool): how it and each validation cohort name those groups."""
+    groups: pd.DataFrame = columns_of(cohort=str, column=str, group=str, case=bool)
+    """How it and each validation cohort name those groups."""
     verdict: str
     """Markers against single genes over all honest tests: better, worse, tie or untested."""
-    performance: pd.DataFrame
-    """method, cohort, k, auc, accuracy, sensitivity, specificity, balanced_accuracy,
-    mean_precision_recall, auc_low, auc_high, accuracy_low, accuracy_high, scheme, features, cases,
-    controls: each (method, cohort, k) once.
+    performance: pd.DataFrame = columns_of(
+        method=str, cohort=str, k=int, auc=float, accuracy=float, sensitivity=float,
+        specificity=float, balanced_accuracy=float, mean_precision_recall=float, auc_low=float,
+        auc_high=float, accuracy_low=float, accuracy_high=float, scheme=str, features=int,
+        cases=int, controls=int,
+    )  # fmt: skip
+    """Each (method, cohort, k) once.
 
     `features` is below k when the method found fewer. The figures that need a threshold are NaN
     when a test has another share of cases than training, and too few patients to correct for it.
     """
-    comparisons: pd.DataFrame
-    """cohort, scheme, baseline, ks, primary, auc, baseline_auc, difference, low, high, p, outcome.
-
-    The paired test of markers against a baseline, on the mean AUC over `ks` (text: "1, 5, 10").
+    comparisons: pd.DataFrame = columns_of(
+        cohort=str, scheme=str, baseline=str, ks=str, primary=bool, auc=float, baseline_auc=float,
+        difference=float, low=float, high=float, p=float, outcome=str,
+    )  # fmt: skip
+    """The paired test of markers against a baseline, on the mean AUC over `ks` (text: "1, 5, 10").
     Each test and baseline has a row for each k and one `primary` row, over the ks up to 10.
     `outcome` is better, worse or tie.
     """
-    scores: pd.DataFrame
-    """method, cohort, k, sample, case (bool), score: for ROC curves. Cases score higher.
+    scores: pd.DataFrame = columns_of(
+        method=str, cohort=str, k=int, sample=str, case=bool, score=float
+    )
+    """For ROC curves. Cases score higher.
 
     Holds one k, the largest up to 10, and every method but `random`, which has many draws.
     """
-    markers: pd.DataFrame
-    """name, cohort, rank, genes ("MCM2+ CDKN1A-"): mined from all training samples.
+    markers: pd.DataFrame = columns_of(name=str, cohort=str, rank=int, genes=str)
+    """Mined from all training samples.
 
     They keep to the genes that `cohort` shares with those. The markers of folds are not kept.
     """
-    overlap: pd.DataFrame
-    """cohort, method, size, other_size, shared, jaccard, expected_jaccard, recurring, features.
+    overlap: pd.DataFrame = columns_of(
+        cohort=str, method=str, size=int, other_size=int, shared=int, jaccard=float,
+        expected_jaccard=float, recurring=int, features=int,
+    )  # fmt: skip
+    """Whether two cohorts point at the same genes.
 
     The signed genes of the top markers in the training cohort (`size`) against those mined in
     `cohort` (`other_size`), and the same for as many top single genes. `recurring` of the training
     cohort's `features` have over half of their signed genes in the other cohort's.
     """
-    classifiers: pd.DataFrame
-    """classifier, k, intercept, case_share: fitted on all training samples.
+    classifiers: pd.DataFrame = columns_of(classifier=str, k=int, intercept=float, case_share=float)
+    """Fitted on all training samples.
 
     A classifier is named after the cohort whose genes it keeps to.
     """
-    weights: pd.DataFrame
-    """classifier, k, gene, weight: score = intercept + sum of weight x standardised value."""
+    weights: pd.DataFrame = columns_of(classifier=str, k=int, gene=str, weight=float)
+    """score = intercept + sum of weight x standardised value."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Prediction(Result):
-    predictions: pd.DataFrame
-    """sample, score, predicted, problem: a sample with a problem has no score and no group."""
+    predictions: pd.DataFrame = columns_of(sample=str, score=float, predicted=str, problem=str)
+    """A sample with a problem has no score and no group."""

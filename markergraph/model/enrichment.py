@@ -4,16 +4,24 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from markergraph.model.results import Result
+from markergraph.model.results import Result, columns_of
 
 
 @dataclass(frozen=True, kw_only=True)
 class EnrichmentResult(Result):
-    terms: pd.DataFrame
-    """marker, term, name, namespace, hits, size, p, p_corrected: each marker's best terms, best
-    first. The first names the marker. A marker with no enriched term has no row."""
-    pooled: pd.DataFrame
-    """ranking, and the other columns of `terms`: all the genes of a ranking's markers together."""
+    terms: pd.DataFrame = columns_of(
+        marker=str, term=str, name=str, namespace=str, hits=int, size=int, p=float,
+        p_corrected=float,
+    )  # fmt: skip
+    """Each marker's best terms, best first.
+
+    The first names the marker. A marker with no enriched term has no row.
+    """
+    pooled: pd.DataFrame = columns_of(
+        ranking=str, term=str, name=str, namespace=str, hits=int, size=int, p=float,
+        p_corrected=float,
+    )  # fmt: skip
+    """All the genes of a ranking's markers together."""
 
     def titles(self) -> pd.Series:
         """The name of each enriched marker's best term, by marker."""

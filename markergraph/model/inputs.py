@@ -5,9 +5,9 @@ Every table is sorted, so that nothing downstream depends on the order of a file
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Generic, Literal, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Literal, TypeVar, cast
 
 import pandas as pd
 
@@ -64,6 +64,24 @@ class Cohort:
     """The file's own name for each row of the matrix; empty for a matrix made in Python."""
     scale: Scale | None = None
     """What the user said that the values are; None leaves it to be inferred."""
+    _memory: dict[object, Any] | None = field(default=None, init=False, repr=False, compare=False)
+
+    def remembering(self) -> Cohort:
+        """The same cohort, for a study that will not change it: `remembered` computes once."""
+        return self if self._memory is not None else replace(self)._with_memory({})
+
+    def remembered(self, what: str, compute: Callable[[], T]) -> T:
+        """Something that depends only on the cohort and on which of its samples are taken."""
+        if self._memory is None:
+            return compute()
+        key = what, tuple(self.samples.index)
+        if key not in self._memory:
+            self._memory[key] = compute()
+        return cast(T, self._memory[key])
+
+    def _with_memory(self, memory: dict[object, Any] | None) -> Cohort:
+        object.__setattr__(self, "_memory", memory)
+        return self
 
     def column(self, name: str) -> pd.Series:
         """A column of the sample sheet, named in any letter case."""
@@ -95,13 +113,15 @@ class Cohort:
             raise InputError(f"No sample of {self.name} meets every condition of `where`.")
         return self if keep.all() else self.take(self.samples.index[keep])
 
-    def take(self, samples: Iterable[str]) -> Cohort:
+    def take(self, samples: Iterable[str], *, remember: bool = True) -> Cohort:
+        """Some of the samples. What is computed from a fold is not worth its memory."""
         names = list(samples)
         sheet = self.samples.loc[names]
         # Unlike pandas, this keeps each gene's values side by side in memory.
         values = self.expression.to_numpy().take(self.samples.index.get_indexer(names), axis=1)
         expression = pd.DataFrame(values, self.expression.index, sheet.index, copy=False)
-        return replace(self, expression=expression, samples=sheet)
+        taken = replace(self, expression=expression, samples=sheet)
+        return taken._with_memory(self._memory if remember else None)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,27 @@
 """What every analysis returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import pandas as pd
+
+
+def columns_of(**columns: type) -> Any:
+    """Declare a table by its columns and their types. It is empty unless it is given."""
+
+    def empty() -> pd.DataFrame:
+        return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in columns.items()})
+
+    return field(default_factory=empty, metadata={"columns": columns})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
     """The graph stores a result field by field, and tables and reports are drawn from it alone.
 
-    A field is a DataFrame, or a plain value that JSON can hold. A DataFrame has a default index
-    and fixed column names, each column all text, whole numbers, floats or booleans. A number that
-    would mean nothing is NaN, and absent text is empty.
+    A field is a table declared by `columns_of`, or a plain value that JSON can hold. A table gets
+    a default index and its declared columns, in which an absent cell is NaN, empty text, 0 or
+    false. So a run that was stored before a column or a table was added still opens.
     """
 
     findings: tuple[str, ...] = ()
@@ -18,3 +30,18 @@ class Result:
     """What was assumed, left out or could not be done."""
     methods: str = ""
     """A paragraph for a paper's methods section, with the values actually used."""
+
+    def __post_init__(self) -> None:
+        for declared in fields(self):
+            if columns := declared.metadata.get("columns"):
+                given = getattr(self, declared.name).reindex(columns=list(columns))
+                for name, kind in columns.items():
+                    cells = given[name]
+                    if kind is not float and cells.hasnans:
+                        cells = cells.astype(object).where(cells.notna(), kind())
+                    given[name] = cells.astype(kind)
+                object.__setattr__(self, declared.name, given.reset_index(drop=True))
+
+    @classmethod
+    def columns(cls, table: str) -> list[str]:
+        return next(list(each.metadata["columns"]) for each in fields(cls) if each.name == table)

@@ -8,44 +8,18 @@ cuts its continuum in two so that survival can still be tested along it.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass
 
 import pandas as pd
 
-from markergraph.model.results import Result
+from markergraph.model.results import Result, columns_of
 
 NONE = "none"
 """The subtype of a sample where there are no subtypes, and the view of a module that has none."""
 
 
-def columns_of(**columns: type) -> Any:
-    """Declare a table by its columns and their types. It is empty unless it is given."""
-
-    def empty() -> pd.DataFrame:
-        return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in columns.items()})
-
-    return field(default_factory=empty, metadata={"columns": columns})
-
-
 @dataclass(frozen=True, kw_only=True)
-class Tables(Result):
-    """Gives each table its declared columns; an absent cell is NaN, empty text, 0 or false."""
-
-    def __post_init__(self) -> None:
-        for declared in fields(self):
-            if columns := declared.metadata.get("columns"):
-                given = getattr(self, declared.name).reindex(columns=list(columns))
-                for name, kind in columns.items():
-                    cells = given[name]
-                    if kind is not float and cells.hasnans:
-                        cells = cells.astype(object).where(cells.notna(), kind())
-                    given[name] = cells.astype(kind)
-                object.__setattr__(self, declared.name, given.reset_index(drop=True))
-
-
-@dataclass(frozen=True, kw_only=True)
-class ModuleResult(Tables):
+class ModuleResult(Result):
     cohort: str
     missing_values: str
     """How the matrix was prepared. The later steps prepare it in the same way."""
@@ -75,7 +49,7 @@ class ModuleResult(Tables):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SubtypeResult(Tables):
+class SubtypeResult(Result):
     cohort: str
     missing_values: str
     distance: str
@@ -133,7 +107,7 @@ class SubtypeResult(Tables):
 
 
 @dataclass(frozen=True, kw_only=True)
-class AssignmentResult(Tables):
+class AssignmentResult(Result):
     cohort: str
     reference: str
     """The cohort in which the subtypes were found."""
@@ -150,7 +124,7 @@ class AssignmentResult(Tables):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SurvivalResult(Tables):
+class SurvivalResult(Result):
     """Where there is a second cohort, the `cohort` column tells its rows from the first's."""
 
     cohort: str

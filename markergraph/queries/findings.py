@@ -13,7 +13,7 @@ from markergraph.queries.elements import Column, Writer
 
 VIEW_KINDS = ("consensus", "view", "markers")
 # The xu2006 preset can give thousands of nested modules, too many links for one transaction.
-MOST_MODULE_LINKS = 100_000
+MAX_MODULE_LINKS = 100_000
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Findings:
         assert self.run.modules
         table, members = self.run.modules.modules, self.run.modules.members
         modules = self._found("Module", table["module"], table.rename(columns={"name": "title"}))
-        linked = table["module"][table["size"].cumsum() <= MOST_MODULE_LINKS]
+        linked = table["module"][table["size"].cumsum() <= MAX_MODULE_LINKS]
         if len(linked) < len(table):
             log.info(
                 "The first %d modules are linked to their genes in the graph. The run's table "

@@ -12,7 +12,7 @@ import pandas as pd
 from markergraph.report.drawing.canvas import Canvas
 from markergraph.report.drawing.network import Member
 
-MOST_ROWS = 200
+MAX_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def numbers(
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     kind: ClassVar[str] = "table"
     name: str
     title: str
@@ -76,7 +76,7 @@ class Table:
     """Detail that stays out of sight until the reader asks for it."""
     search: str = ""
     """The prompt of its search box, if it has one."""
-    most_rows: int = MOST_ROWS
+    most_rows: int = MAX_ROWS
 
     @property
     def columns(self) -> list[Column]:
@@ -106,7 +106,7 @@ class Gallery:
     leading: Sequence[str]
 
 
-Block = Figure | Table | Gallery
+Block = Figure | TableBlock | Gallery
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class Section:
         return [
             block
             for block in self.offered
-            if block is not None and not (isinstance(block, Table) and not block.length)
+            if block is not None and not (isinstance(block, TableBlock) and not block.length)
         ]
 
     @property

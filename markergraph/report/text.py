@@ -28,18 +28,6 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if math.isfinite(share) else MISSING
 
 
-def probability(p: float) -> str:
-    """Two significant digits, or more where two would round onto the 0.05 line."""
-    if not math.isfinite(p):
-        return MISSING
-    if p == 0:
-        return "0"
-    if p < 0.0001:
-        return f"{p:.1e}".replace("e-0", "e-").replace("-", MINUS)
-    digits = next((count for count in range(2, 6) if f"{p:.{count}g}" != "0.05"), 2)
-    return f"{p:#.{digits}g}"
-
-
 def interval(low: float, high: float, written: Callable[[float], str] = decimal) -> str:
     known = math.isfinite(low) and math.isfinite(high)
     return f"{written(low)} to {written(high)}" if known else ""

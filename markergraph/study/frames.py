@@ -11,9 +11,8 @@ import pandas as pd
 from markergraph.analysis.classification import schemes
 from markergraph.analysis.markers import find_markers
 from markergraph.analysis.search import checked_edges
-from markergraph.analysis.subtypes.discover import find_subtypes
-from markergraph.analysis.subtypes.modules import find_modules
-from markergraph.analysis.survival.analyse import analyse_survival
+from markergraph.analysis.subtypes import find_modules, find_subtypes
+from markergraph.analysis.survival import analyse_survival
 from markergraph.loaders.cohort import cohort_from_frames
 from markergraph.loaders.ontology import load_ontology
 from markergraph.model.classification import ClassificationResult

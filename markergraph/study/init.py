@@ -28,9 +28,9 @@ CONTROL = re.compile(
     r"control|^(ctrl|wt|no|false|0)$|wild.?type|untreated|vehicle|negative|^non?[ _-]|-$", re.I
 )
 CASE = re.compile(r"tumou?r|cancer|carcinoma|primary|^case", re.I)
-MOST_GROUPS = 12
-LEAST_IN_GROUP = 3
-LEAST_FOR_SUBTYPES = 20
+MAX_GROUPS = 12
+MIN_IN_GROUP = 3
+MIN_FOR_SUBTYPES = 20
 
 
 def init(
@@ -110,7 +110,7 @@ def _references(workspace: Workspace | None, organism: str, *folders: Path) -> I
 
 def _analyses(cohort: Cohort) -> Iterator[str]:
     column, counts = _grouping(cohort.samples)
-    groups = [str(group) for group in counts.index[counts >= LEAST_IN_GROUP]]
+    groups = [str(group) for group in counts.index[counts >= MIN_IN_GROUP]]
     healthy = [group for group in groups if HEALTHY.search(group)]
     yield from ("", "[markers]", *_entries({"cohort": cohort.name}))
     if len(groups) > 1:
@@ -118,7 +118,7 @@ def _analyses(cohort: Cohort) -> Iterator[str]:
         control = (controls or groups)[0]
         others = [group for group in groups if group != control]
         case = max(others, key=lambda group: (group not in controls, bool(CASE.search(group))))
-        sizes = listed((f"{group} ({count})" for group, count in counts.items()), MOST_GROUPS)
+        sizes = listed((f"{group} ({count})" for group, count in counts.items()), MAX_GROUPS)
         yield from _comments(f"The groups are {sizes}.")
         if not controls:
             yield "# Their names do not tell which is the control: check these two."
@@ -134,7 +134,7 @@ def _analyses(cohort: Cohort) -> Iterator[str]:
     if healthy and (cases := sorted(str(g) for g in counts.index if not HEALTHY.search(str(g)))):
         subtypes += _entries({"where": {column: cases}})
         size = int(counts[cases].sum())
-    if size < LEAST_FOR_SUBTYPES:
+    if size < MIN_FOR_SUBTYPES:
         yield from _comments(f"With {size} samples, subtypes would mean little.", *subtypes)
     else:
         yield from subtypes
@@ -154,7 +154,7 @@ def _grouping(samples: pd.DataFrame) -> tuple[str, pd.Series]:
     usable = [
         column
         for column, sizes in counts.items()
-        if (sizes >= LEAST_IN_GROUP).sum() > 1 and (column == "group" or len(sizes) <= MOST_GROUPS)
+        if (sizes >= MIN_IN_GROUP).sum() > 1 and (column == "group" or len(sizes) <= MAX_GROUPS)
     ]
 
     def likeness(column: str) -> tuple[bool, ...]:

@@ -36,7 +36,10 @@ class Inputs:
         return self.used.setdefault(entry.key, entry)
 
     def cohort(self, name: str | None, where: Conditions | None = None) -> Cohort:
-        return self._read("cohort", name, stored.read_cohort).where(conditions(where))
+        """Its analyses share one preparation of each choice of samples."""
+        cohort = self._read("cohort", name, stored.read_cohort).remembering()
+        self._values[self.catalogue.get("cohort", name).key] = cohort
+        return cohort.where(conditions(where))
 
     def edges(self, min_score: int) -> pd.DataFrame:
         def read(cypher: Cypher, entry: Entry) -> Network:

@@ -91,7 +91,7 @@ def load_all(
         loaded = _read(store, planned)
         staying = [entry for entry in store.catalogue.entries if entry not in leaving]
         catalogue = Catalogue((*staying, *(entry for entry, _ in loaded)))
-        _refuse_strangers(store, catalogue, loaded)
+        _check_gene_overlap(store, catalogue, loaded)
         inputs = Inputs(workspace, catalogue, {entry.key: read.value for entry, read in loaded})
         if check:
             check(inputs)
@@ -155,7 +155,7 @@ def _read(
     return loaded
 
 
-def _refuse_strangers(
+def _check_gene_overlap(
     store: Store, catalogue: Catalogue, loaded: Sequence[tuple[Entry, Loaded[Any]]]
 ) -> None:
     """Samples whose genes neither the network nor the ontology has could never be analysed."""

@@ -11,7 +11,8 @@ from typing import Any
 import pandas as pd
 
 from markergraph.analysis.enrichment import enrich_markers
-from markergraph.analysis.markers import choose_samples, find_markers
+from markergraph.analysis.markers import find_markers
+from markergraph.analysis.samples.groups import choose_samples
 from markergraph.model.catalogue import Entry, digest
 from markergraph.model.choices import ClassifyInputs, MarkerInputs
 from markergraph.model.classify_options import ClassifyOptions

@@ -113,7 +113,7 @@ class Subtyping:
     use_markers: bool = False
 
     def add_modules(self, sets: str | None, options: ModuleOptions) -> None:
-        from markergraph.analysis.subtypes.modules import find_modules
+        from markergraph.analysis.subtypes import find_modules
 
         inputs = self.draft.inputs
         categories = inputs.gene_sets(sets) if sets else inputs.ontology()
@@ -121,20 +121,20 @@ class Subtyping:
         self.draft.add("modules", result, self._chosen() | {"sets": sets} | options.values())
 
     def add_subtypes(self, options: SubtypeOptions) -> None:
-        from markergraph.analysis.subtypes.discover import find_subtypes
+        from markergraph.analysis.subtypes import find_subtypes
 
         result = find_subtypes(self._samples(), self.draft.run.modules, options, self._markers())
         self.draft.add("subtypes", result, self._chosen() | options.values())
 
     def add_assignment(self, second: Cohort, where: Mapping[str, list[str]]) -> None:
-        from markergraph.analysis.subtypes.assign import assign_subtypes
+        from markergraph.analysis.subtypes import assign_subtypes
 
         assert self.draft.run.subtypes
         result = assign_subtypes(second, self.draft.run.subtypes)
         self.draft.add("assignment", result, {"cohort": second.name, "where": where})
 
     def add_survival(self, options: SurvivalOptions, second: Cohort | None) -> None:
-        from markergraph.analysis.survival.analyse import analyse_survival
+        from markergraph.analysis.survival import analyse_survival
 
         run = self.draft.run
         result = analyse_survival(

@@ -11,10 +11,11 @@ from sklearn.metrics import mutual_info_score
 
 from markergraph.analysis.classification import greedy_mi
 from markergraph.analysis.classification.features import Learner
-from markergraph.analysis.classification.groups import Groups
 from markergraph.analysis.classification.netcover import grow_covers
 from markergraph.analysis.classification.values import Values
+from markergraph.analysis.information import information
 from markergraph.analysis.network import Adjacency
+from markergraph.analysis.samples.groups import Groups
 from tests.classification.helpers import TUMOUR, with_columns
 
 
@@ -69,7 +70,7 @@ def test_greedy_search_follows_chuang(seed):
     is_case = random.random(70) < 0.4
     values = np.float32(random.normal(size=(30, 70)) + random.normal(0.3, 0.5, (30, 1)) * is_case)
     expected = [plain_information(row, is_case) for row in values]
-    assert greedy_mi.information(values, is_case) == pytest.approx(expected, abs=1e-9)
+    assert information(values, is_case) == pytest.approx(expected, abs=1e-9)
     sets = greedy_mi.grow_by_information(values, is_case, adjacency(graph), np.arange(30))
     found = [(sets[gene] >> 1).tolist() for gene in graph]
     assert found == [plain_greedy(graph, values, is_case, gene) for gene in graph]

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from markergraph.analysis.classification.groups import Groups
 from markergraph.analysis.classification.schemes import classify
 from markergraph.analysis.classification.values import by_other_folds
-from markergraph.analysis.prepare import prepare
+from markergraph.analysis.expression import prepare
+from markergraph.analysis.samples.groups import Groups
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.errors import InputError
 from markergraph.model.inputs import Cohort
@@ -93,6 +93,7 @@ def test_the_values_of_a_validation_cohort_change_no_classifier(first, second, e
     assert other.markers.equals(result.markers)
 
 
+@pytest.mark.slow
 def test_cross_validated_auc_centres_on_a_half_with_shuffled_groups(real):
     edges, cohorts = real
     cohort = cohorts["colon_tcga"].take(cohorts["colon_tcga"].samples.index[:40])

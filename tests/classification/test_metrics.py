@@ -8,6 +8,7 @@ from sklearn import metrics as reference
 from markergraph.analysis.classification import metrics
 from markergraph.analysis.classification.metrics import Difference
 from markergraph.analysis.classification.svm import fit_svm
+from markergraph.analysis.stats import wilson_interval
 
 
 def gaps(one, other, is_case):
@@ -38,7 +39,7 @@ def test_figures_agree_with_scikit_learn_even_with_ties(seed, cases, controls):
 @pytest.mark.parametrize("right", [0, 7, 20])
 def test_accuracy_interval_is_wilsons(right):
     expected = stats.binomtest(right, 20).proportion_ci(method="wilson")
-    assert metrics.share_interval(right / 20, 20) == pytest.approx(tuple(expected))
+    assert wilson_interval(right / 20, 20) == pytest.approx(tuple(expected))
 
 
 @pytest.mark.parametrize("true", [0.5, 0.8, 0.98])

@@ -205,6 +205,7 @@ def test_option_names_do_not_clash_with_those_of_mining():
     ) == {"preset"}
 
 
+@pytest.mark.slow
 def test_threads_and_a_dask_cluster_give_identical_results(first, second, edges, monkeypatch):
     def run():
         options = ClassifyOptions(ks=(1, 5), cross_validate=True, folds=2, **HOT)

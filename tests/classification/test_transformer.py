@@ -65,7 +65,7 @@ def test_mistakes_are_named(data, edges):
         (MarkerTransformer(edges), X.to_numpy(), y, "No gene of the network"),
         (MarkerTransformer(edges), X, np.arange(len(y)) % 3, "Name one as the case"),
         (MarkerTransformer(edges, case="tumour"), X, y, "classes normal, tumor"),
-        (MarkerTransformer(edges.assign(score=0.9)), X, y, "0 to 1000"),
+        (MarkerTransformer(edges.assign(score=9000)), X, y, "0 to 1000"),
     ):
         with pytest.raises(InputError, match=message):
             transformer.fit(values, classes)

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from markergraph.analysis.markers import choose_samples
 from markergraph.analysis.markers.design import Design
+from markergraph.analysis.samples.groups import choose_samples
 from markergraph.model.errors import InputError
 from tests.markers import support
 

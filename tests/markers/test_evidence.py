@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from markergraph.analysis.markers import find, find_markers
+from markergraph.analysis.markers import find_markers, subnetworks
 from markergraph.analysis.markers.evidence import q_values, recurs
 from markergraph.analysis.markers.rewiring import rewired
 from markergraph.analysis.network import Adjacency, SignedSets
@@ -107,6 +107,6 @@ def test_repeats_give_the_same_on_any_threads_and_after_pickling(monkeypatch):
     def elsewhere(task, items, description):
         return [pickle.loads(pickle.dumps(task))(item) for item in items]
 
-    monkeypatch.setattr(find, "run_each", elsewhere)
+    monkeypatch.setattr(subnetworks, "run_each", elsewhere)
     support.assert_same(results[0], results[1])
     support.assert_same(results[0], find_markers(support.cohort(), support.network(), options))

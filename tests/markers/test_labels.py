@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
 
-from markergraph.analysis.markers import labels, standardise
+from markergraph.analysis.activity import standardise
+from markergraph.analysis.markers import labels
+from markergraph.analysis.markers.data import MarkerData
 from markergraph.analysis.markers.factors import broad_factors
-from markergraph.analysis.markers.subject import Subject
 from tests.markers import support
 
 
 def signs_of(cohort, **values):
-    (signs,) = Subject.of(cohort, None, support.options(**values)).signs.values()
+    (signs,) = MarkerData.of(cohort, None, support.options(**values)).signs.values()
     return signs
 
 
@@ -67,7 +68,7 @@ def test_moderation_recovers_the_prior_that_the_variances_came_from():
 
 
 def test_cuts_placed_on_some_genes_still_label_a_twentieth_each_way(monkeypatch):
-    monkeypatch.setattr(labels, "MOST_VALUES_FOR_CUTS", 100_000)
+    monkeypatch.setattr(labels, "MAX_VALUES_FOR_CUTS", 100_000)
     values = np.random.default_rng(0).standard_normal((5000, 200), np.float32)
     signs = labels.in_tails(values, np.ones(200, bool))
     assert [(signs == 1).mean(), (signs == -1).mean()] == pytest.approx([0.05, 0.05], abs=0.002)

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from markergraph.analysis.markers import activities, dao2010, find_markers, standardise
+from markergraph.analysis.activity import activities, standardise
+from markergraph.analysis.markers import dao2010, find_markers
 from markergraph.analysis.markers.extend import extended
 from markergraph.analysis.markers.factors import Residuals
 from markergraph.analysis.markers.rankings import distinct
@@ -106,7 +107,7 @@ def test_extension_drops_a_passenger_and_adds_the_missed_genes_that_keep_it_dens
     effects = np.array([1, 1, 1, 0, -1, 1, 1, 1, 1])[:, None] * contrast * 10
     values = standardise(np.random.default_rng(0).normal(size=(9, 100)) + effects)
     core = np.array([0, 2, 4, 6], np.int32)
-    wider = extended(core, network, values, contrast, freedom=98, crowded=False, density=0.5)
+    wider = extended(core, network, values, contrast, df=98, crowded=False, density=0.5)
     assert wider.tolist() == [0, 2, 4, 9, 10]
 
 
@@ -117,7 +118,7 @@ def test_extension_does_not_join_two_modules_of_one_subgroup_through_a_hub():
     contrast = np.repeat(np.float32([0.1, -0.1]), 50)
     values = standardise(np.random.default_rng(0).normal(size=(12, 100)) + 10 * contrast)
     core = np.array([6, 8, 10, 12], np.int32)
-    wider = extended(core, network, values, contrast, freedom=98, density=0.5, crowded=False)
+    wider = extended(core, network, values, contrast, df=98, density=0.5, crowded=False)
     assert wider.tolist() == [0, 2, 4, 6, 8, 10]
 
 

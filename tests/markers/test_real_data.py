@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import planting
 from markergraph.analysis.markers import find_markers
-from markergraph.analysis.markers.subject import Subject
+from markergraph.analysis.markers.data import MarkerData
 from markergraph.model.marker_options import MarkerOptions
 
 pytestmark = pytest.mark.usefixtures("shared")
@@ -22,8 +22,8 @@ def test_labels_agree_with_those_of_the_reference_tasks(shared, rule, task):
     path = shared / "reference" / "tasks" / f"{task}.labels.gz"
     reference = pd.read_csv(path, sep=" ", header=None, index_col=0, dtype=str, na_filter=False)[1]
     options = MarkerOptions.of(**QUIET, label_rule=rule)
-    subject = Subject.of(planting.real("colon_gse74602"), None, options)
-    ours = pd.Series((subject.signs[rule] == 1).sum(axis=1), subject.genes)
+    data = MarkerData.of(planting.real("colon_gse74602"), None, options)
+    ours = pd.Series((data.signs[rule] == 1).sum(axis=1), data.genes)
     assert ours.corr(reference.str.count(r"\+")) > 0.99
 
 

@@ -8,9 +8,9 @@ from markergraph.analysis.marker_values import standardised_members
 from markergraph.analysis.markers import find_markers
 from markergraph.analysis.simulate import simulate
 from markergraph.analysis.subtypes.assign import assign_subtypes
-from markergraph.analysis.subtypes.discover import find_subtypes
 from markergraph.analysis.subtypes.modules import find_modules
-from markergraph.analysis.survival.analyse import analyse_survival
+from markergraph.analysis.subtypes.subtyping import find_subtypes
+from markergraph.analysis.survival.prognosis import analyse_survival
 from markergraph.model.catalogue import Entry
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.inputs import Cohort

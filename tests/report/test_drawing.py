@@ -10,13 +10,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from sklearn.metrics import auc, roc_auc_score
 
+from markergraph.model.p_values import format_p
 from markergraph.report.drawing.axes import Frame, Scale
 from markergraph.report.drawing.canvas import Canvas
 from markergraph.report.drawing.colours import class_colours
 from markergraph.report.drawing.heatmap import Shading, binned
 from markergraph.report.drawing.network import Member, Subnetwork, draw_network
 from markergraph.report.figures.classification import roc_curve
-from markergraph.report.text import decimal, probability
+from markergraph.report.text import decimal
 
 
 def elements(canvas, tag):
@@ -96,11 +97,11 @@ def test_subtypes_take_their_colours_in_counting_order():
 
 
 def test_numbers_are_not_rounded_into_another_meaning():
-    assert [probability(p) for p in (0.0504, 0.0496, 0.05, 0.2)] == [
+    assert [format_p(p) for p in (0.0504, 0.0496, 0.05, 0.2)] == [
         "0.0504",
         "0.0496",
         "0.050",
         "0.20",
     ]
-    assert probability(3e-9) == "3.0e\N{MINUS SIGN}9"
+    assert format_p(3e-9) == "3.0e-09"
     assert decimal(-0.001) == "0.00"

@@ -6,9 +6,10 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.subtypes import plain_null
+from markergraph.analysis.stats import empirical_p
 from markergraph.analysis.subtypes.agreement import null_ari
 from markergraph.analysis.subtypes.clustering import Method, majority_vote
-from markergraph.analysis.subtypes.nulls import Urn, empirical_p, unrelated_genes
+from markergraph.analysis.subtypes.nulls import GeneSetSampler, unrelated_genes
 from markergraph.analysis.subtypes.trees import adjusted_rand
 
 seeds = st.integers(0, 10_000)
@@ -45,17 +46,19 @@ def test_the_adjusted_rand_index_agrees_with_scikit_learn(pairs):
 
 def test_the_null_agrees_with_a_plain_loop():
     values = np.random.default_rng(0).standard_normal((300, 100), np.float32)
-    known, urn = np.arange(100) % 3, Urn.plain(np.arange(300), 20)
+    known, sampler = np.arange(100) % 3, GeneSetSampler.plain(np.arange(300), 20)
     method = Method("pearson", "average")
-    found = null_ari(method, values, urn, 3, known, 60, np.random.default_rng(1))
-    sets = urn.draw(60, np.random.default_rng(1))
+    found = null_ari(method, values, sampler, 3, known, 60, np.random.default_rng(1))
+    sets = sampler.draw(60, np.random.default_rng(1))
     np.testing.assert_allclose(found, plain_null(values, sets, 3, known), atol=1e-12)
 
 
 def test_matched_sets_hold_distinct_genes_of_the_modules_ranks_and_favour_none():
     by_variance = np.random.default_rng(0).permutation(1010)
     ranks = np.array([0, 1, 2, 3, 25, 700, 1009])
-    sets = Urn.matched(by_variance, by_variance[ranks]).draw(4000, np.random.default_rng(1))
+    sets = GeneSetSampler.matched(by_variance, by_variance[ranks]).draw(
+        4000, np.random.default_rng(1)
+    )
     drawn = np.argsort(by_variance)[sets]
     assert (drawn // 20 == ranks // 20).all()
     assert (np.diff(np.sort(sets)) > 0).all()

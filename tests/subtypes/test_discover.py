@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.subtype_planting import GENES, cohort_of, discovered, one_cloud, two_views
 from markergraph.analysis.subtypes.assign import assign_subtypes
-from markergraph.analysis.subtypes.discover import find_subtypes
+from markergraph.analysis.subtypes.subtyping import find_subtypes
 from markergraph.model.errors import InputError
 from markergraph.model.subtype_options import SubtypeOptions
 
@@ -41,6 +41,7 @@ def test_two_independent_sets_of_subtypes_are_two_views(seed, own_modules):
     assert list(views) == ["view2"] * 2 + ["view1"] * 3
 
 
+@pytest.mark.slow
 def test_correlated_data_without_clusters_has_no_subtypes():
     results = [discovered(one_cloud(seed))[1] for seed in range(10)]
     none = [(result.table().iloc[:, 1:] == "none").all(axis=None) for result in results]

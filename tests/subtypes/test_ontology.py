@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks import subtype_data
-from markergraph.analysis.ontology import false_discovery_rates, hypergeometric_tail, propagate
+from markergraph.analysis.ontology import propagate
+from markergraph.analysis.stats import false_discovery_rates, hypergeometric_tail
 
 
 @given(st.data(), st.sampled_from([1, 7, 60, 20_000]))

@@ -2,8 +2,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.subtype_data import SIX_TISSUES, gene_ontology, real
-from markergraph.analysis.subtypes.discover import find_subtypes
 from markergraph.analysis.subtypes.modules import find_modules
+from markergraph.analysis.subtypes.subtyping import find_subtypes
 from markergraph.model.subtype_options import ModuleOptions, SubtypeOptions
 
 pytestmark = pytest.mark.usefixtures("shared")

@@ -8,7 +8,7 @@ from lifelines.statistics import multivariate_logrank_test
 
 from benchmarks.subtype_planting import GENES, discovered, two_views
 from markergraph.analysis.survival import models
-from markergraph.analysis.survival.analyse import analyse_survival
+from markergraph.analysis.survival.prognosis import analyse_survival
 from markergraph.model.errors import InputError
 from markergraph.model.inputs import Cohort
 from markergraph.model.subtype_options import SurvivalOptions
@@ -208,7 +208,7 @@ def test_patients_of_the_first_cohort_are_no_validation(analyse):
     [
         ({"covariates": ["knid"]}, "Did you mean 'kind'"),
         ({"covariates": ["time"]}, "is the outcome"),
-        ({"covariates": ["age"]}, "blank or correct: >89"),
+        ({"covariates": ["age"]}, r"mixes numbers with text \(>89\)"),
         ({"compare": ["age"]}, "can be a covariate"),
     ],
 )

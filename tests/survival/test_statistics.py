@@ -6,10 +6,10 @@ import pytest
 from lifelines import CoxPHFitter, KaplanMeierFitter
 from lifelines.statistics import multivariate_logrank_test
 
+from markergraph.analysis.samples.outcomes import Outcomes
 from markergraph.analysis.survival.cox import fit, fit_each
 from markergraph.analysis.survival.curves import Curve
 from markergraph.analysis.survival.logrank import corrected_tests, log_rank
-from markergraph.analysis.survival.outcomes import Outcomes
 from markergraph.analysis.survival.stepwise import select
 from markergraph.model.subtype_options import SurvivalOptions
 
@@ -69,6 +69,7 @@ def test_a_small_group_gets_the_exact_permutation_p():
     assert test["p"] > 2 * asymptotic[rare]
 
 
+@pytest.mark.slow
 def test_shuffled_outcomes_are_significant_after_correction_in_one_run_of_twenty():
     outcomes, _ = study(0, n=60, digits=1)
     least = []

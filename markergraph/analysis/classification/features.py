@@ -10,32 +10,37 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from markergraph.analysis.classification.greedy_mi import grow_by_information, information
-from markergraph.analysis.classification.groups import Groups
-from markergraph.analysis.classification.metrics import Floats
+from markergraph.analysis.activity import activities, activity_blocks
+from markergraph.analysis.classification.greedy_mi import grow_by_information
 from markergraph.analysis.classification.netcover import grow_covers
 from markergraph.analysis.classification.values import Standardised, Values
-from markergraph.analysis.markers.activity import activity_blocks
-from markergraph.analysis.markers.design import Design
-from markergraph.analysis.markers.discovery import Procedure, label_rules
-from markergraph.analysis.markers.labels import against_partner
-from markergraph.analysis.markers.rankings import Ranker, distinct
-from markergraph.analysis.markers.subject import OWN
-from markergraph.analysis.markers.views import Views
+from markergraph.analysis.expression import Prepared
+from markergraph.analysis.information import information
+from markergraph.analysis.markers import (
+    OWN,
+    Design,
+    ExpressionCache,
+    Procedure,
+    Ranker,
+    against_partner,
+    distinct,
+    label_rules,
+)
 from markergraph.analysis.network import Adjacency, SignedSets
-from markergraph.analysis.prepare import Prepared
 from markergraph.analysis.resampling import generator
+from markergraph.analysis.samples.groups import Groups
+from markergraph.analysis.stats import Floats
 from markergraph.model.inputs import Labels
 from markergraph.model.marker_options import MarkerOptions, Ranking
 
 RANDOM_DRAWS = 10
 # The greedy baselines start from every gene while genes x samples stays below this.
-MOST_SEED_VALUES = 1_500_000
-FEWEST_SEEDS = 200
+MAX_SEED_VALUES = 1_500_000
+MIN_SEEDS = 200
 
 
 @dataclass(frozen=True)
-class Features:
+class RankedSets:
     """Sets of genes or probes, best first. A set's activity is one feature."""
 
     names: pd.Index
@@ -43,15 +48,12 @@ class Features:
     signed: bool = True
 
     def weights(self, rows: pd.Index) -> sparse.csr_array:
-        """Sets by `rows`. A member that is not among the rows counts as average."""
-        weights = self.sets.mean_weights(len(self.names))
-        places = rows.get_indexer(self.names[weights.indices])
-        data = np.where(places < 0, 0, weights.data if self.signed else np.abs(weights.data))
-        shape = (len(self.sets), len(rows))
-        return sparse.csr_array((data, np.maximum(places, 0), weights.indptr), shape=shape)
+        """Sets by `rows`: what each row adds to each set's activity."""
+        return self.sets.measured_in(self.names, rows).mean_weights(len(rows), self.signed)
 
     def activities(self, standardised: Standardised) -> Floats:
-        return np.asarray(self.weights(standardised.names) @ standardised.values, np.float64)
+        sets = self.sets.measured_in(self.names, standardised.names)
+        return activities(sets, standardised.values, self.signed).astype(np.float64)
 
 
 def classifying_ranking(options: MarkerOptions) -> Ranking:
@@ -59,7 +61,7 @@ def classifying_ranking(options: MarkerOptions) -> Ranking:
 
 
 def seed_count(samples: int) -> int:
-    return max(FEWEST_SEEDS, MOST_SEED_VALUES // samples)
+    return max(MIN_SEEDS, MAX_SEED_VALUES // samples)
 
 
 class Learner:
@@ -76,14 +78,16 @@ class Learner:
     ) -> None:
         self.groups, self.values, self.options, self.most = groups, values, options, most
         self._network = Adjacency.of(edges, values.genes.genes)
-        self._views = Views(values.genes, Design.of(groups.cohort.samples, groups.is_case, options))
+        self._cache = ExpressionCache(
+            values.genes, Design.of(groups.cohort.samples, groups.is_case, options)
+        )
         self.linked = np.flatnonzero(np.diff(self._network.starts))
         self.markers = self._mine(labels)
-        self._gene_t = self._row_t(self._views)
+        self._gene_t = self._row_t(self._cache)
 
-    def learn(self, methods: Sequence[str]) -> dict[str, list[Features]]:
+    def learn(self, methods: Sequence[str]) -> dict[str, list[RankedSets]]:
         """Each method's draws: several for random sets, and one for the rest."""
-        draws: dict[str, Callable[[], list[Features]]] = {
+        draws: dict[str, Callable[[], list[RankedSets]]] = {
             "markers": lambda: [self.markers],
             "genes": lambda: [self.top_genes(self.most)],
             "probes": lambda: [self.top_probes(self.values.probes)] if self.values.probes else [],
@@ -93,28 +97,30 @@ class Learner:
         }
         return {method: found for method in methods if (found := draws[method]())}
 
-    def _mine(self, labels: Labels | None) -> Features:
+    def _mine(self, labels: Labels | None) -> RankedSets:
         ranking, is_case = classifying_ranking(self.options), self.groups.is_case
         network, cases = self._network, self.groups.cohort.samples.index[is_case]
         if labels is None:
             rules = label_rules([ranking], self.options, controls=int((~is_case).sum()))
-            procedure = Procedure(self.options, rules, self._views)
+            procedure = Procedure(self.options, rules, self._cache)
             signs = procedure.label(is_case)
         else:
-            procedure = Procedure(self.options, {ranking: OWN}, self._views)
+            procedure = Procedure(self.options, {ranking: OWN}, self._cache)
             own = labels.signs.reindex(network.genes, columns=cases, fill_value=0)
             signs = {OWN: np.ascontiguousarray(own.to_numpy(np.int8))}
         pools = {rule: procedure.mine(network, each) for rule, each in signs.items()}
         sets = procedure.select(network, is_case, signs, pools)[ranking].sets
-        return Features(network.genes, sets, self.options.activity == "signed")
+        return RankedSets(network.genes, sets, self.options.activity == "signed")
 
-    def top_genes(self, count: int) -> Features:
+    def top_genes(self, count: int) -> RankedSets:
         return _top_rows(self.values.genes.genes, self._gene_t, count)
 
-    def top_probes(self, probes: Prepared) -> Features:
-        return _top_rows(probes.genes, self._row_t(Views(probes, self._views.design)), self.most)
+    def top_probes(self, probes: Prepared) -> RankedSets:
+        return _top_rows(
+            probes.genes, self._row_t(ExpressionCache(probes, self._cache.design)), self.most
+        )
 
-    def random(self) -> list[Features]:
+    def random(self) -> list[RankedSets]:
         """Sets as large as the markers, each gene signed by its direction in training."""
         sizes = self.markers.sets.sizes
         members = 2 * self.linked + (self._gene_t[self.linked] < 0)
@@ -122,16 +128,16 @@ class Learner:
         for draw in range(RANDOM_DRAWS):
             random = generator(self.options.seed, "random gene sets", draw)
             sets = SignedSets.of(random.choice(members, size, replace=False) for size in sizes)
-            draws.append(Features(self._network.genes, sets))
+            draws.append(RankedSets(self._network.genes, sets))
         return draws
 
-    def greedy_mi(self) -> Features:
-        standard, is_case = self._views.standard, self.groups.is_case
+    def greedy_mi(self) -> RankedSets:
+        standard, is_case = self._cache.standard, self.groups.is_case
         return self._informative(
             grow_by_information(standard, is_case, self._network, self._seeds())
         )
 
-    def netcover(self) -> Features:
+    def netcover(self) -> RankedSets:
         """A case without a control from its own patient is paired with one drawn at random."""
         is_case, patients = self.groups.is_case, self.groups.patients
         cases, controls = np.flatnonzero(is_case), np.flatnonzero(~is_case)
@@ -142,26 +148,26 @@ class Learner:
             [cases, np.where(own[patients[cases]] < 0, drawn, own[patients[cases]])]
         )
         labels = against_partner(
-            self._views.high.take(pairs, axis=1),
+            self._cache.high.take(pairs, axis=1),
             self.values.genes.filled.take(pairs, axis=1),
             is_case[pairs],
             np.tile(np.arange(len(cases)), 2),
         )
         return self._informative(grow_covers(labels, self._network, self._seeds()))
 
-    def _informative(self, sets: SignedSets) -> Features:
+    def _informative(self, sets: SignedSets) -> RankedSets:
         """Rank by mutual information, and select by the markers' rule against overlap."""
         scores = np.empty(len(sets))
-        for block, activity in activity_blocks(sets, self._views.standard):
+        for block, activity in activity_blocks(sets, self._cache.standard):
             scores[block] = information(activity, self.groups.is_case)
         order = np.argsort(-scores, kind="stable")
         places = distinct(sets, order, len(self._network.genes), self.most)
-        return Features(self._network.genes, sets.take(places))
+        return RankedSets(self._network.genes, sets.take(places))
 
-    def _row_t(self, views: Views) -> Floats:
-        rows = np.arange(len(views.prepared.genes) + 1)
+    def _row_t(self, cache: ExpressionCache) -> Floats:
+        rows = np.arange(len(cache.prepared.genes) + 1)
         singles = SignedSets(rows, 2 * rows[:-1].astype(np.int32))
-        return Ranker(self._network, self.options, views, self.groups.is_case).t(singles)
+        return Ranker(self._network, self.options, cache, self.groups.is_case).t(singles)
 
     def _seeds(self) -> NDArray[np.int64]:
         """Strongest first, so that a tie between subnetworks goes to the stronger seed."""
@@ -169,6 +175,6 @@ class Learner:
         return self.linked[order[: seed_count(len(self.groups.is_case))]]
 
 
-def _top_rows(names: pd.Index, t: Floats, count: int) -> Features:
+def _top_rows(names: pd.Index, t: Floats, count: int) -> RankedSets:
     top = np.argsort(-np.abs(t), kind="stable")[:count]
-    return Features(names, SignedSets.of([2 * row + (t[row] < 0)] for row in top))
+    return RankedSets(names, SignedSets.of([2 * row + (t[row] < 0)] for row in top))

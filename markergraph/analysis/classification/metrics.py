@@ -13,13 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
 
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-
-Z_95 = 1.959963984540054
+from markergraph.analysis.stats import Z_95, Floats, Mask
 
 
-def placements(scores: Floats, is_case: Flags) -> Floats:
+def placements(scores: Floats, is_case: Mask) -> Floats:
     """For each sample, the share of the other group that it is rightly ordered against.
 
     Their mean over either group is the AUC (DeLong et al. 1988).
@@ -47,15 +44,7 @@ def auc_interval(auc: float, cases: float, controls: float) -> tuple[float, floa
     return low, high
 
 
-def share_interval(share: float, count: float) -> tuple[float, float]:
-    """Wilson's interval."""
-    pull = Z_95**2 / count
-    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    ends = (share + pull / 2 + np.array([-reach, reach])) / (1 + pull)
-    return max(float(ends[0]), 0.0), min(float(ends[1]), 1.0)
-
-
-def threshold_figures(called: Flags, is_case: Flags) -> dict[str, float]:
+def threshold_figures(called: Mask, is_case: Mask) -> dict[str, float]:
     sensitivity, specificity = called[:, is_case].mean(), (~called[:, ~is_case]).mean()
     precision = (called[:, is_case].sum(axis=1) / np.maximum(called.sum(axis=1), 1)).mean()
     return {
@@ -73,11 +62,11 @@ class Difference:
 
     value: float
     variance: float
-    freedom: float
+    df: float
 
     @classmethod
     def of(
-        cls, gaps: Floats, is_case: Flags, patients: NDArray[np.intp], inflation: float = 1
+        cls, gaps: Floats, is_case: Mask, patients: NDArray[np.intp], inflation: float = 1
     ) -> Difference:
         """DeLong's paired test from the gaps between placements, with the patient as the unit."""
         value = float(gaps[is_case].mean())
@@ -93,7 +82,7 @@ class Difference:
     def mean(cls, parts: Sequence[Difference]) -> Difference:
         """Over independent tests, with Satterthwaite's degrees of freedom."""
         variance = sum(part.variance for part in parts)
-        spread = sum(part.variance**2 / part.freedom for part in parts)
+        spread = sum(part.variance**2 / part.df for part in parts)
         value = sum(part.value for part in parts) / len(parts)
         return cls(value, variance / len(parts) ** 2, variance**2 / spread if spread else 1)
 
@@ -105,13 +94,13 @@ class Difference:
     def p(self) -> float:
         if not self.testable:
             return 1.0 if abs(self.value) < 1e-12 else np.nan
-        return float(2 * special.stdtr(self.freedom, -abs(self.value) / np.sqrt(self.variance)))
+        return float(2 * special.stdtr(self.df, -abs(self.value) / np.sqrt(self.variance)))
 
     @property
     def interval(self) -> tuple[float, float]:
         if not self.testable:
             return np.nan, np.nan
-        reach = float(special.stdtrit(self.freedom, 0.975) * np.sqrt(self.variance))
+        reach = float(special.stdtrit(self.df, 0.975) * np.sqrt(self.variance))
         return max(self.value - reach, -1.0), min(self.value + reach, 1.0)
 
     @property

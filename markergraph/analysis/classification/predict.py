@@ -4,19 +4,19 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from markergraph.analysis.classification.groups import Groups, present
-from markergraph.analysis.classification.metrics import Floats
 from markergraph.analysis.classification.reference import Reference
-from markergraph.analysis.classification.shared_samples import shared_by_name
 from markergraph.analysis.classification.tables import primary_places
 from markergraph.analysis.classification.values import mixing
+from markergraph.analysis.samples.groups import Groups, present
+from markergraph.analysis.samples.overlap import shared_by_name
+from markergraph.analysis.stats import Floats
 from markergraph.model.classification import ClassificationResult, Prediction
 from markergraph.model.errors import InputError, listed
 from markergraph.model.inputs import Cohort
 
-FEWEST_REFERENCE_SAMPLES = 6
+MIN_REFERENCE_SAMPLES = 6
 # The share of a classifier's total weight that must fall on measured genes.
-LEAST_WEIGHT = 0.8
+MIN_WEIGHT = 0.8
 
 
 def predict(
@@ -34,9 +34,9 @@ def predict(
     if k not in ks:
         raise InputError(f"No classifier has k = {k}. Choose from: {listed(ks, 20)}.")
     reference, sample_weights, notes = _balanced(result, reference)
-    if len(reference.samples) < FEWEST_REFERENCE_SAMPLES:
+    if len(reference.samples) < MIN_REFERENCE_SAMPLES:
         raise InputError(
-            f"A reference needs at least {FEWEST_REFERENCE_SAMPLES} samples, and {reference.name} "
+            f"A reference needs at least {MIN_REFERENCE_SAMPLES} samples, and {reference.name} "
             f"has {len(reference.samples)}."
         )
     frozen = Reference.fit(reference, sample_weights)
@@ -51,7 +51,7 @@ def predict(
     scores = (sparse.csr_array(known[None]) @ standardised.values[rows].astype(np.float64))[0]
     scores += chosen.loc[k, "intercept"]
     measured = (sparse.csr_array(np.abs(known)[None]) @ ~missing[rows])[0] / weights.abs().sum()
-    for sample in np.flatnonzero(measured < LEAST_WEIGHT):
+    for sample in np.flatnonzero(measured < MIN_WEIGHT):
         lacking = listed(standardised.names[rows[missing[rows, sample]]], 5)
         problems[sample] = (
             problems[sample] or f"lacks too many of the classifier's genes ({lacking})"
@@ -134,7 +134,7 @@ def _fitting_classifier(
         for name, weights in candidates.items()
     }
     own = frozen.cohort.name
-    fitting = [name for name in candidates if covered[name] >= LEAST_WEIGHT]
+    fitting = [name for name in candidates if covered[name] >= MIN_WEIGHT]
     if not fitting:
         raise InputError(
             f"The genes of {own} carry at most {max(covered.values()):.0%} of a classifier's "

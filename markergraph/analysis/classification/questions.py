@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from markergraph.analysis.classification.groups import Groups, matching_groups
-from markergraph.analysis.classification.shared_samples import shared_by_name, without_patients
-from markergraph.analysis.markers import choose_samples
+from markergraph.analysis.samples.groups import Groups, choose_samples, matching_groups
+from markergraph.analysis.samples.overlap import shared_by_name, without_patients
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.errors import InputError
 from markergraph.model.inputs import Cohort, Labels
 from markergraph.model.marker_options import MarkerOptions
 
-FEWEST_SHARED_GENES = 10
+MIN_SHARED_GENES = 10
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class Questions:
 
 
 def check_shared_genes(count: int, training: Cohort, other: Cohort) -> None:
-    if count < min(FEWEST_SHARED_GENES, len(training.expression) / 2):
+    if count < min(MIN_SHARED_GENES, len(training.expression) / 2):
         raise InputError(
             f"{other.name} and {training.name} share only {count} usable genes. Check that they "
             "name genes in the same way, or load a table of gene names."

@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from markergraph.analysis.classification.metrics import Flags, Floats
-from markergraph.analysis.classification.values import Scaling, Standardised, row_names
-from markergraph.analysis.prepare import Matrix, Preparation, Prepared, infer_scale, row_medians
+from markergraph.analysis.activity import Scaler
+from markergraph.analysis.classification.values import Standardised, row_names
+from markergraph.analysis.expression import Preparation, Prepared, infer_scale, prepare, row_medians
+from markergraph.analysis.stats import Floats, Mask, Matrix
 from markergraph.model.inputs import Cohort
 
-LEAST_GENES = 0.5
-MOST_PROFILE_GENES = 2000
+MIN_GENES = 0.5
+MAX_PROFILE_GENES = 2000
 SCALES = {"counts": "counts", "linear": "linear values", "log": "log values"}
 # The three traits of a sample that `_traits` measures.
 TRAITS = (
@@ -29,7 +30,7 @@ TRAITS = (
 class Reference:
     cohort: Cohort
     preparation: Preparation
-    scaling: Scaling
+    scaler: Scaler
     usual: Floats
     """For each trait, the range of the reference's own samples, outliers aside."""
     allowed: Floats
@@ -37,25 +38,25 @@ class Reference:
 
     @classmethod
     def fit(cls, cohort: Cohort, weights: Floats | None = None) -> Reference:
-        preparation = Preparation.fit(cohort)
+        prepared = prepare(cohort)
+        preparation = prepared.preparation
         if preparation.scale == "counts" and cohort.expression.index.has_duplicates:
             return cls.fit(_summed(cohort), weights)
-        prepared = preparation.apply(cohort)
-        scaling = Scaling.fit(prepared.values, weights)
-        usual = np.quantile(_traits(prepared, scaling), [0.01, 0.99], axis=1).T
+        scaler = Scaler.fit(prepared.values, weights)
+        usual = np.quantile(_traits(prepared, scaler), [0.01, 0.99], axis=1).T
         distance, spread, slope = usual
         # A few samples are closer to their own mean than a new one is, and share in its noise.
         samples = len(prepared.samples)
-        noise = prepared.values.var(axis=1).mean() / max(scaling.centres.var(), 1e-12) / samples
+        noise = prepared.values.var(axis=1).mean() / max(scaler.centres.var(), 1e-12) / samples
         margin = max((slope[1] - slope[0]) / 2, 0.12) + noise
         allowed = [
             (0, 1.5 * distance[1] * (1 + 2 / samples)),
             (spread[0] / 1.3, spread[1] * 1.3),
             (slope[0] - margin, slope[1] + margin),
         ]
-        return cls(cohort, preparation, scaling, usual, np.array(allowed))
+        return cls(cohort, preparation, scaler, usual, np.array(allowed))
 
-    def measure(self, new: Cohort) -> tuple[Standardised, Flags, list[str]]:
+    def measure(self, new: Cohort) -> tuple[Standardised, Mask, list[str]]:
         """Standardised values, which of them are missing, and why each sample does not fit."""
         prepared, fills = self.preparation.apply(self._aligned(new)), self.preparation.fills
         missing, middle = prepared.filled, np.median(fills)
@@ -70,10 +71,10 @@ class Reference:
         for column, found, traits in zip(
             new.expression.to_numpy().T,
             (~missing).sum(axis=0),
-            _traits(prepared, self.scaling).T,
+            _traits(prepared, self.scaler).T,
             strict=True,
         ):
-            if found < LEAST_GENES * len(fills):
+            if found < MIN_GENES * len(fills):
                 problem = f"has only {found:,} of the {len(fills):,} genes of {self.cohort.name}"
             elif (scale := new.scale or infer_scale(column[None])) not in scales:
                 own = SCALES[self.preparation.scale]
@@ -81,7 +82,7 @@ class Reference:
             else:
                 problem = self._oddity(traits)
             problems.append(problem)
-        standardised = self.scaling.apply(prepared)
+        standardised = Standardised.by(self.scaler, prepared)
         standardised.values[missing] = 0
         return standardised, missing, problems
 
@@ -119,14 +120,14 @@ def _summed(cohort: Cohort) -> Cohort:
     return replace(cohort, expression=expression, probes=())
 
 
-def _traits(prepared: Prepared, scaling: Scaling) -> Floats:
+def _traits(prepared: Prepared, scaler: Scaler) -> Floats:
     """Traits by samples, from evenly spaced genes."""
 
     def some(rows: NDArray[Any]) -> Matrix:
-        return rows[:: -(-len(rows) // MOST_PROFILE_GENES)]
+        return rows[:: -(-len(rows) // MAX_PROFILE_GENES)]
 
-    values, centres = some(prepared.values), some(scaling.centres)
-    away = np.abs(values - centres) / some(scaling.spreads)
+    values, centres = some(prepared.values), some(scaler.centres)
+    away = np.abs(values - centres) / some(scaler.spreads)
     distance = row_medians(np.where(some(prepared.filled), np.nan, away).T)
     profile = (centres - centres.mean()).astype(np.float64)
     slope = (profile * values).sum(axis=0) / max(float((profile**2).sum()), 1e-12)

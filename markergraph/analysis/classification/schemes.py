@@ -13,39 +13,39 @@ import pandas as pd
 
 from markergraph.analysis.classification import tables, wording
 from markergraph.analysis.classification.features import Learner, seed_count
-from markergraph.analysis.classification.groups import Groups
-from markergraph.analysis.classification.metrics import Flags
 from markergraph.analysis.classification.overlap import overlap
 from markergraph.analysis.classification.questions import Questions, check_shared_genes
-from markergraph.analysis.classification.shared_samples import shared_by_profile, without_patients
 from markergraph.analysis.classification.tables import Part, Test
 from markergraph.analysis.classification.trials import (
-    MOST_OPTIMISTIC_FOLDS,
+    MAX_OPTIMISTIC_FOLDS,
     Scored,
     Standardiser,
     Trainer,
 )
 from markergraph.analysis.classification.values import Values, by_other_folds, on_its_own
 from markergraph.analysis.resampling import run_each
+from markergraph.analysis.samples.groups import Groups
+from markergraph.analysis.samples.overlap import shared_by_profile, without_patients
+from markergraph.analysis.stats import Mask
 from markergraph.model.classification import ClassificationResult
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.errors import InputError
 from markergraph.model.inputs import Cohort, Labels
 from markergraph.model.marker_options import MarkerOptions
 
-FEWEST_TO_CROSS_VALIDATE = 3
-TOO_FEW = f"is not cross-validated: that takes {FEWEST_TO_CROSS_VALIDATE} patients in each group."
+MIN_TO_CROSS_VALIDATE = 3
+TOO_FEW = f"is not cross-validated: that takes {MIN_TO_CROSS_VALIDATE} patients in each group."
 OWN_LABELS = "is not cross-validated: your own labels cannot be made again inside each fold."
 # A cohort standardised on its own moves the threshold by about its gap in the share of cases.
-MOST_BALANCE_GAP = 0.1
-FEWEST_TO_CALIBRATE = 5
+MAX_BALANCE_GAP = 0.1
+MIN_TO_CALIBRATE = 5
 RECALIBRATED = (
     "measure each sample against the cohort's other patients, weighted to the training mix. AUC "
     "needs no threshold."
 )
-WITHHELD = f"are withheld: resetting it takes {FEWEST_TO_CALIBRATE} patients in each group."
+WITHHELD = f"are withheld: resetting it takes {MIN_TO_CALIBRATE} patients in each group."
 # Each piece of work holds several copies of the training matrix, so few large ones run together.
-MOST_VALUES_AT_ONCE = 400_000_000
+MAX_VALUES_AT_ONCE = 400_000_000
 
 
 def check_cohorts(
@@ -75,6 +75,7 @@ def classify(
     `training` is cross-validated. Each of `transfers` is cross-validated on the transfer question,
     with the features of `training`. `labels` of the training cases replace the label rule.
     """
+    training = training.remembering()
     questions = Questions.of(training, tests, transfers, marker_options, options, labels)
     groups, trainer = questions.training, Trainer(edges, marker_options, options)
     schemes = Schemes(groups, trainer, labels)
@@ -85,7 +86,7 @@ def classify(
     work += [partial(schemes.transfer, test) for test in questions.transfers]
     work += [partial(schemes.whole, optimistic=options.optimistic and bool(folds))]
     work += [partial(trainer.fold, groups, held) for held in folds]
-    at_once, outcomes = max(1, MOST_VALUES_AT_ONCE // groups.cohort.expression.size), []
+    at_once, outcomes = max(1, MAX_VALUES_AT_ONCE // groups.cohort.expression.size), []
     for start in range(0, len(work), at_once):
         outcomes += run_each(call, work[start : start + at_once], "Classifying")
     parts = outcomes[: len(work) - len(folds)]
@@ -117,9 +118,9 @@ class Schemes:
     trainer: Trainer
     labels: Labels | None
 
-    def folds(self, groups: Groups) -> list[Flags]:
+    def folds(self, groups: Groups) -> list[Mask]:
         """Each fold's held-out samples. Training always keeps 2 patients of either group."""
-        if (fewest := groups.fewest_patients) < FEWEST_TO_CROSS_VALIDATE:
+        if (fewest := groups.fewest_patients) < MIN_TO_CROSS_VALIDATE:
             return []
         count = fewest if fewest == 3 else min(self.trainer.options.folds, fewest)
         numbers = groups.folds(count, self.trainer.marker_options.seed)
@@ -127,11 +128,11 @@ class Schemes:
 
     def across(self, groups: Groups) -> Part:
         name, is_case = groups.cohort.name, self.training.is_case
-        groups, learner, unseen, notes = self._meet(groups)
+        groups, learner, unseen, notes = self._align_cohorts(groups)
         standardisers: list[Standardiser] = [on_its_own]
         share, own_share, calibrated = is_case.mean(), groups.is_case.mean(), True
-        if abs(own_share - share) > MOST_BALANCE_GAP + 1e-9:
-            if calibrated := groups.fewest_patients >= FEWEST_TO_CALIBRATE:
+        if abs(own_share - share) > MAX_BALANCE_GAP + 1e-9:
+            if calibrated := groups.fewest_patients >= MIN_TO_CALIBRATE:
                 mix = {"is_case": groups.is_case, "folds": self.folds(groups), "case_share": share}
                 standardisers.append(partial(by_other_folds, **mix))
             notes.append(
@@ -153,7 +154,7 @@ class Schemes:
 
     def transfer(self, groups: Groups) -> Part:
         name = f"{groups.cohort.name} (transfer)"
-        groups, learner, _, notes = self._meet(groups)
+        groups, learner, _, notes = self._align_cohorts(groups)
         if not (folds := self.folds(groups)):
             return Part(notes=[*notes, f"{name} {TOO_FEW}"])
         learned = learner.learn(self.trainer.methods)
@@ -173,9 +174,9 @@ class Schemes:
             scored = self.trainer.leave_one_out(learned, groups.is_case, learner.values)
             name = f"{groups.cohort.name} (optimistic)"
             part.tests.append(Test.of(name, "optimistic", groups, scored))
-            if len(groups.is_case) > MOST_OPTIMISTIC_FOLDS:
+            if len(groups.is_case) > MAX_OPTIMISTIC_FOLDS:
                 part.notes.append(
-                    f"With so many samples, leave-one-out is run as {MOST_OPTIMISTIC_FOLDS} folds."
+                    f"With so many samples, leave-one-out is run as {MAX_OPTIMISTIC_FOLDS} folds."
                 )
         seeds = seed_count(len(groups.is_case))
         if seeds < len(learner.linked) and {"greedy_mi", "netcover"} & set(methods):
@@ -196,7 +197,7 @@ class Schemes:
             )
         return part
 
-    def _meet(self, groups: Groups) -> tuple[Groups, Learner, Values, list[str]]:
+    def _align_cohorts(self, groups: Groups) -> tuple[Groups, Learner, Values, list[str]]:
         """Leave out what training has seen, and keep both cohorts to the genes that they share."""
         training, test = self.training.cohort, groups.cohort
         (seen,), (unseen,) = self.trainer.prepare(self.training), self.trainer.prepare(groups)
@@ -217,7 +218,7 @@ def _pooled(
     name: str,
     scheme: str,
     groups: Groups,
-    folds: Sequence[Flags],
+    folds: Sequence[Mask],
     by_fold: Sequence[dict[str, Scored]],
 ) -> Part:
     """Join the folds into one score for each sample."""

@@ -5,10 +5,10 @@ import sklearn
 from numpy.typing import NDArray
 from sklearn.svm import LinearSVC
 
-from markergraph.analysis.classification.metrics import Flags, Floats
+from markergraph.analysis.stats import Floats, Mask
 
 
-def fit_svm(features: Floats, is_case: Flags, cost: float) -> tuple[Floats, float]:
+def fit_svm(features: Floats, is_case: Mask, cost: float) -> tuple[Floats, float]:
     """Weights and intercept for features by samples. The two groups count equally."""
     if not len(features):
         return np.empty(0), 0.0
@@ -25,7 +25,7 @@ def fit_svm(features: Floats, is_case: Flags, cost: float) -> tuple[Floats, floa
 
 
 def held_out_scores(
-    features: Floats, is_case: Flags, folds: NDArray[np.intp], cost: float
+    features: Floats, is_case: Mask, folds: NDArray[np.intp], cost: float
 ) -> Floats:
     """Score each fold by an SVM fitted to the other folds."""
     scores = np.empty(len(is_case))

@@ -11,35 +11,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from markergraph.analysis.classification import metrics
-from markergraph.analysis.classification.features import Features
-from markergraph.analysis.classification.groups import Groups
-from markergraph.analysis.classification.metrics import Difference, Flags, Floats
+from markergraph.analysis.classification.features import RankedSets
+from markergraph.analysis.classification.metrics import Difference
 from markergraph.analysis.classification.trials import Scored
 from markergraph.analysis.network import signed_names
+from markergraph.analysis.samples.groups import Groups
+from markergraph.analysis.stats import Floats, Mask, wilson_interval
 
 Row = dict[str, Any]
 
 PRIMARY_K = 10
-COLUMNS = {
-    "groups": "cohort column group case",
-    "performance": "method cohort k auc accuracy sensitivity specificity balanced_accuracy "
-    "mean_precision_recall auc_low auc_high accuracy_low accuracy_high scheme features cases "
-    "controls",
-    "comparisons": "cohort scheme baseline ks primary auc baseline_auc difference low high p "
-    "outcome",
-    "scores": "method cohort k sample case score",
-    "markers": "name cohort rank genes",
-    "overlap": "cohort method size other_size shared jaccard expected_jaccard recurring features",
-    "classifiers": "classifier k intercept case_share",
-    "weights": "classifier k gene weight",
-}
-COLUMNS_OF_TYPE = {
-    "str": "method cohort scheme baseline ks outcome sample name genes classifier gene column "
-    "group",
-    "int64": "k features cases controls rank size other_size shared recurring",
-    "bool": "primary case",
-}
-TYPES = {name: kind for kind, names in COLUMNS_OF_TYPE.items() for name in names.split()}
 
 
 @dataclass(frozen=True)
@@ -49,7 +30,7 @@ class Test:
     name: str
     scheme: str
     samples: pd.Index
-    is_case: Flags
+    is_case: Mask
     patients: NDArray[np.intp]
     scored: Mapping[str, Scored]
     calibrated: bool
@@ -117,7 +98,7 @@ def primary_places(ks: Sequence[int]) -> list[int]:
     return [place for place, k in enumerate(ks) if k <= PRIMARY_K] or [0]
 
 
-def tables(parts: Sequence[Part], ks: Sequence[int]) -> dict[str, pd.DataFrame]:
+def tables(parts: Sequence[Part], ks: Sequence[int]) -> dict[str, Any]:
     tests = [test for part in parts for test in part.tests]
     rows = {
         "performance": [row for test in tests for row in _performance(test, ks)],
@@ -126,7 +107,7 @@ def tables(parts: Sequence[Part], ks: Sequence[int]) -> dict[str, pd.DataFrame]:
     }
     for name in ("groups", "markers", "overlap", "classifiers", "weights"):
         rows[name] = [row for part in parts for row in getattr(part, name)]
-    return {name: _table(rows[name], columns.split()) for name, columns in COLUMNS.items()}
+    return {name: pd.DataFrame(own) for name, own in rows.items()}
 
 
 def group_rows(groups: Groups) -> list[Row]:
@@ -138,7 +119,7 @@ def group_rows(groups: Groups) -> list[Row]:
     ]
 
 
-def marker_rows(cohort: str, markers: Features) -> list[Row]:
+def marker_rows(cohort: str, markers: RankedSets) -> list[Row]:
     genes = list(markers.names)
     return [
         {
@@ -149,11 +130,6 @@ def marker_rows(cohort: str, markers: Features) -> list[Row]:
         }
         for rank in range(1, len(markers.sets) + 1)
     ]
-
-
-def _table(rows: list[Row], columns: list[str]) -> pd.DataFrame:
-    types = {column: TYPES.get(column, "float64") for column in columns}
-    return pd.DataFrame(rows, columns=columns).astype(types)
 
 
 def _performance(test: Test, ks: Sequence[int]) -> Iterator[Row]:
@@ -169,7 +145,7 @@ def _performance(test: Test, ks: Sequence[int]) -> Iterator[Row]:
                 row["auc_low"], row["auc_high"] = test.auc_interval(row["auc"])
             if scored.features and test.calibrated:
                 row |= metrics.threshold_figures(scored.calls[:, place], test.is_case)
-                interval = metrics.share_interval(row["accuracy"], units)
+                interval = wilson_interval(row["accuracy"], units)
                 row["accuracy_low"], row["accuracy_high"] = interval
             yield row
 

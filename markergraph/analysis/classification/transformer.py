@@ -8,16 +8,18 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from markergraph.analysis.activity import Scaler
 from markergraph.analysis.classification.features import Learner
-from markergraph.analysis.classification.groups import Groups
-from markergraph.analysis.classification.values import Scaling, Values
+from markergraph.analysis.classification.values import Standardised, Values
+from markergraph.analysis.expression import prepare
 from markergraph.analysis.network import signed_names
-from markergraph.analysis.prepare import Preparation
+from markergraph.analysis.samples.groups import Groups
+from markergraph.analysis.search import checked_edges
 from markergraph.model.errors import InputError, listed
 from markergraph.model.inputs import Cohort, Scale
 from markergraph.model.marker_options import MarkerOptions
@@ -33,8 +35,8 @@ class MarkerTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    edges : the network, as a DataFrame of gene1, gene2 and score (0 to 1000). Its genes are the
-        column names of X, or x0, x1 and so on for an array.
+    edges : the network, as a DataFrame of gene1, gene2 and score (0 to 1000, or 0 to 1).
+        Its genes are the column names of X, or x0, x1 and so on for an array.
     n_markers : the most markers to keep. Fewer may be found.
     case : the class of y to find markers of, against all others. With two classes it may be left
         out, and is then the greater one, as elsewhere in scikit-learn.
@@ -88,16 +90,16 @@ class MarkerTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         cohort = self._cohort(values)
         if patients is not None:
             cohort.samples["patient"] = np.asarray(patients, str)
-        edges = _tidy(self.edges)
+        edges = checked_edges(self.edges)
         if not edges["gene1"].isin(cohort.expression.index).any():
             raise InputError(
                 f"No gene of the network is a column of X ({listed(cohort.expression.index, 3)}). "
                 "X needs a row for each sample and a column for each gene, named as in the network."
             )
         groups = Groups(cohort, self._is_case(classes))
-        self._preparation = Preparation.fit(cohort)
-        prepared = self._preparation.apply(cohort)
-        self._scaling = Scaling.fit(prepared.values)
+        prepared = prepare(cohort)
+        self._preparation = prepared.preparation
+        self._scaler = Scaler.fit(prepared.values)
         found = Learner(groups, Values(prepared), edges, options, self.n_markers).markers
         self._features, genes = found, list(found.names)
         self.markers_ = [signed_names(found.sets[rank], genes) for rank in range(len(found.sets))]
@@ -110,11 +112,12 @@ class MarkerTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         cohort = self._cohort(validate_data(self, X, reset=False, **READING))
         if not self.markers_:
             return np.zeros((len(cohort.samples), 1))
-        return self._features.activities(self._scaling.apply(self._preparation.apply(cohort))).T
+        prepared = self._preparation.apply(cohort)
+        return self._features.activities(Standardised.by(self._scaler, prepared)).T
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
         check_is_fitted(self)
-        _check_feature_names_in(self, input_features)
+        self._genes(input_features)
         return np.array([" ".join(genes) for genes in self.markers_] or ["no marker"], object)
 
     def __sklearn_tags__(self) -> Tags:
@@ -124,10 +127,14 @@ class MarkerTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags.classifier_tags = ClassifierTags(multi_class=False)
         return tags
 
+    def _genes(self, input_features: ArrayLike | None = None) -> pd.Index:
+        """The columns of X, checked against `input_features` as scikit-learn does."""
+        names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        return pd.Index(names, dtype="str")
+
     def _cohort(self, values: NDArray[np.float32]) -> Cohort:
-        genes = pd.Index(_check_feature_names_in(self, None), dtype="str")
         samples = pd.RangeIndex(len(values)).astype("str")
-        expression = pd.DataFrame(values.T, genes, samples)
+        expression = pd.DataFrame(values.T, self._genes(), samples)
         return Cohort("X", expression, pd.DataFrame(index=samples), scale=self.scale)
 
     def _is_case(self, y: NDArray[Any]) -> NDArray[np.bool_]:
@@ -142,18 +149,3 @@ class MarkerTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 f", with {is_case.sum()} cases among {len(y)} samples."
             )
         return is_case
-
-
-def _tidy(edges: pd.DataFrame) -> pd.DataFrame:
-    """Each pair once, with its best score. STRING's own files list both directions."""
-    if not isinstance(edges, pd.DataFrame) or not {"gene1", "gene2", "score"} <= set(edges):
-        raise InputError("edges must be a DataFrame with the columns gene1, gene2 and score.")
-    if not edges["score"].between(0, 1000).all() or not edges["score"].max() > 1:
-        raise InputError("Edge scores must run from 0 to 1000. Multiply shares of 1 by 1000.")
-    first, second = edges["gene1"].astype("str"), edges["gene2"].astype("str")
-    pairs = {
-        "gene1": first.where(first < second, second),
-        "gene2": second.where(first < second, first),
-    }
-    tidy = pd.DataFrame({**pairs, "score": edges["score"].round()})[first != second]
-    return tidy.groupby(["gene1", "gene2"], as_index=False).max()

@@ -4,31 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.classification.features import Features, Learner
-from markergraph.analysis.classification.groups import Groups
-from markergraph.analysis.classification.metrics import Flags, Floats
+from markergraph.analysis.activity import Scaler
+from markergraph.analysis.classification.features import Learner, RankedSets
 from markergraph.analysis.classification.svm import fit_svm, held_out_scores
-from markergraph.analysis.classification.values import (
-    Scaling,
-    Standardised,
-    Values,
-    keeping,
-    on_its_own,
-)
-from markergraph.analysis.prepare import Prepared
+from markergraph.analysis.classification.values import Standardised, Values, on_its_own
+from markergraph.analysis.expression import Prepared
+from markergraph.analysis.samples.groups import Groups
+from markergraph.analysis.stats import Floats, Mask
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.inputs import Labels
 from markergraph.model.marker_options import MarkerOptions
 
-Learned = Mapping[str, Sequence[Features]]
+Learned = Mapping[str, Sequence[RankedSets]]
 Standardiser = Callable[[Prepared], Standardised]
 
 # With more samples, leave-one-out holds out a few at a time.
-MOST_OPTIMISTIC_FOLDS = 300
+MAX_OPTIMISTIC_FOLDS = 300
 
 
 @dataclass(frozen=True)
@@ -37,7 +33,7 @@ class Scored:
 
     scores: Floats
     """Draws by ks by samples."""
-    calls: Flags
+    calls: Mask
     """Likewise, whether the sample is called a case."""
     features: int
     """How many features the method found."""
@@ -61,11 +57,9 @@ class Trainer:
         most = max(self.options.ks)
         return Learner(groups, values, self.edges, self.marker_options, most, labels)
 
-    def fold(
-        self, groups: Groups, held: Flags, learned: Learned | None = None
-    ) -> dict[str, Scored]:
+    def fold(self, groups: Groups, held: Mask, learned: Learned | None = None) -> dict[str, Scored]:
         """Score the held-out samples. Unless features are given, the others yield those too."""
-        training = groups.take(~held)
+        training = groups.take(~held, remember=False)
         seen, unseen = self.prepare(training, groups.take(held))
         if learned is None:
             learned = self.learner(training, seen).learn(self.methods)
@@ -74,7 +68,7 @@ class Trainer:
     def score(
         self,
         learned: Learned,
-        is_case: Flags,
+        is_case: Mask,
         seen: Values,
         unseen: Values,
         standardisers: Sequence[Standardiser] = (),
@@ -87,9 +81,9 @@ class Trainer:
         scored = {}
         for method, draws in learned.items():
             training, test = (used_rows(draws, each.level(method)) for each in (seen, unseen))
-            scaling = Scaling.fit(training.values)
-            known = scaling.apply(training)
-            new = [standardise(test) for standardise in standardisers or [scaling.apply]]
+            as_training = partial(Standardised.by, Scaler.fit(training.values))
+            known = as_training(training)
+            new = [standardise(test) for standardise in standardisers or [as_training]]
             scores = np.empty((len(new), len(draws), len(self.options.ks), len(test.samples)))
             for draw, features in enumerate(draws):
                 activities = features.activities(known)
@@ -100,9 +94,9 @@ class Trainer:
             scored[method] = Scored(scores[0], scores[-1] > 0, len(draws[0].sets))
         return scored
 
-    def leave_one_out(self, learned: Learned, is_case: Flags, values: Values) -> dict[str, Scored]:
+    def leave_one_out(self, learned: Learned, is_case: Mask, values: Values) -> dict[str, Scored]:
         """The paper's scheme, which leaks: every sample helped to choose the features."""
-        folds = np.argsort(np.argsort(is_case, kind="stable")) % MOST_OPTIMISTIC_FOLDS
+        folds = np.argsort(np.argsort(is_case, kind="stable")) % MAX_OPTIMISTIC_FOLDS
         scored = {}
         for method, (features, *_) in learned.items():
             rows = used_rows([features], values.level(method))
@@ -115,7 +109,7 @@ class Trainer:
         return scored
 
     def linear_models(
-        self, name: str, markers: Features, is_case: Flags, values: Values
+        self, name: str, markers: RankedSets, is_case: Mask, values: Values
     ) -> tuple[list[dict[str, object]], list[dict[str, object]]]:
         """Each k's SVM as an intercept and a weight for each gene."""
         rows = used_rows([markers], values.genes)
@@ -132,7 +126,7 @@ class Trainer:
         return classifiers, weights
 
 
-def used_rows(draws: Sequence[Features], prepared: Prepared) -> Prepared:
+def used_rows(draws: Sequence[RankedSets], prepared: Prepared) -> Prepared:
     """Only the rows that the features read, and the first, so that there is always one."""
     names = [features.names[features.sets.members >> 1] for features in draws]
-    return keeping(prepared, prepared.genes[:1].append(names))
+    return prepared.keeping(prepared.genes[:1].append(names))

@@ -11,6 +11,7 @@ from markergraph.model.classification import METHOD_NAMES
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.errors import listed
 from markergraph.model.marker_options import MarkerOptions
+from markergraph.model.p_values import format_p
 
 VERDICTS = {
     "better": "Markers classify better than single genes",
@@ -60,7 +61,7 @@ def _verdict(tests: Sequence[Test], ks: Sequence[int]) -> tuple[str, str]:
     )
     where = "on" if compared[0].scheme == "across" else "cross-validated within"
     low, high = difference.interval
-    doubt = f", 95% interval {low:+.2f} to {high:+.2f}, {_p(difference.p)}"
+    doubt = f", 95% interval {low:+.2f} to {high:+.2f}, P = {format_p(difference.p)}"
     return difference.outcome, (
         f"{VERDICTS[difference.outcome]}: mean AUC {markers:.2f} against {genes:.2f} at "
         f"K = {listed(ks[place] for place in places)}, {where} "
@@ -132,7 +133,3 @@ def methods(tests: Sequence[Test], own: MarkerOptions, options: ClassifyOptions)
 
 def _joined(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def _p(p: float) -> str:
-    return "P < 0.001" if p < 0.001 else f"P = {p:.2g}"

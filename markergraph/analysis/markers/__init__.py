@@ -1,13 +1,21 @@
 """Subnetwork markers (Dao et al. 2010): label, search, rank, select, and weigh the evidence."""
 
-from markergraph.analysis.markers.activity import activities, standardise, welch_t
-from markergraph.analysis.markers.design import choose_samples
-from markergraph.analysis.markers.find import find_markers
+from markergraph.analysis.markers.cache import ExpressionCache
+from markergraph.analysis.markers.data import OWN
+from markergraph.analysis.markers.design import Design
+from markergraph.analysis.markers.discovery import Procedure, label_rules
+from markergraph.analysis.markers.labels import against_partner
+from markergraph.analysis.markers.rankings import Ranker, distinct
+from markergraph.analysis.markers.subnetworks import find_markers
 
 __all__ = [
-    "activities",
-    "choose_samples",
+    "OWN",
+    "Design",
+    "ExpressionCache",
+    "Procedure",
+    "Ranker",
+    "against_partner",
+    "distinct",
     "find_markers",
-    "standardise",
-    "welch_t",
+    "label_rules",
 ]

@@ -6,10 +6,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from markergraph.analysis.compiled import kernel
-from markergraph.analysis.markers.activity import Floats
 from markergraph.analysis.markers.labels import Signs
 from markergraph.analysis.network import Adjacency
 from markergraph.analysis.search import Mined
+from markergraph.analysis.stats import Floats, p_from_count
 
 DRAWS = 100_000
 
@@ -42,7 +42,7 @@ def p_values(
         pool.support[by_size],
         random,
     )
-    return (matches + 1) / (draws + 1)
+    return p_from_count(matches, draws)
 
 
 @kernel

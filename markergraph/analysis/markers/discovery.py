@@ -6,10 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from markergraph.analysis.markers.activity import Mask
-from markergraph.analysis.markers.labels import LEAST_CONTROLS, Signs
+from markergraph.analysis.markers.cache import ExpressionCache
+from markergraph.analysis.markers.labels import MIN_CONTROLS, Signs
 from markergraph.analysis.markers.rankings import Ranker, Selection
-from markergraph.analysis.markers.views import Views
 from markergraph.analysis.network import Adjacency
 from markergraph.analysis.search import (
     Mined,
@@ -18,6 +17,7 @@ from markergraph.analysis.search import (
     mine_exactly,
     mine_in_rounds,
 )
+from markergraph.analysis.stats import Mask
 from markergraph.model.errors import InputError
 from markergraph.model.marker_options import MarkerOptions, Ranking
 
@@ -30,7 +30,7 @@ def label_rules(
 ) -> dict[Ranking, str]:
     """The rule for each ranking that these samples allow."""
     rules: dict[Ranking, str] = {}
-    usual = "controls" if controls >= LEAST_CONTROLS else "tails"
+    usual = "controls" if controls >= MIN_CONTROLS else "tails"
     for ranking in rankings:
         if ranking != "shift" or controls >= 2:
             rules[ranking] = options.label_rule or ("residual" if ranking == "subgroup" else usual)
@@ -49,12 +49,12 @@ class Procedure:
     options: MarkerOptions
     rules: Mapping[Ranking, str]
     """The rankings to make, each with its label rule. Rankings with one rule share one search."""
-    views: Views | None
+    cache: ExpressionCache | None
 
     def label(self, is_case: Mask) -> dict[str, Signs]:
-        assert self.views is not None
+        assert self.cache is not None
         return {
-            rule: self.views.signs(rule, is_case) for rule in dict.fromkeys(self.rules.values())
+            rule: self.cache.signs(rule, is_case) for rule in dict.fromkeys(self.rules.values())
         }
 
     def mine(self, network: Adjacency, signs: Signs, threads: int = 1) -> Mined:
@@ -78,7 +78,7 @@ class Procedure:
         signs: Mapping[str, Signs],
         pools: Mapping[str, Mined],
     ) -> dict[Ranking, Selection]:
-        ranker = Ranker(network, self.options, self.views, is_case)
+        ranker = Ranker(network, self.options, self.cache, is_case)
         return {
             ranking: ranker.select(ranking, pools[rule], signs[rule])
             for ranking, rule in self.rules.items()

@@ -9,22 +9,20 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from markergraph.analysis.markers.activity import Floats, Mask
+from markergraph.analysis.markers.cache import ExpressionCache
 from markergraph.analysis.markers.design import Design
 from markergraph.analysis.markers.discovery import Procedure
 from markergraph.analysis.markers.labels import Signs
 from markergraph.analysis.markers.rankings import Ranker, Selection
 from markergraph.analysis.markers.rewiring import rewired
-from markergraph.analysis.markers.views import Views
 from markergraph.analysis.network import Adjacency, SignedSets
-from markergraph.analysis.prepare import Prepared
 from markergraph.analysis.resampling import generator
+from markergraph.analysis.stats import Floats, Mask, count_reaching, empirical_p, p_from_count
 from markergraph.model.errors import InputError
 from markergraph.model.marker_options import Ranking
 
 Statistics = dict[Ranking, Floats]
 
-SIGNIFICANT = 0.05
 TOP = 10
 
 
@@ -45,11 +43,11 @@ class Evidence:
 
     def p_specific(self, ranking: Ranking, observed: Floats) -> Floats:
         """Each marker meets the best of each rewiring, so this allows for the whole search."""
-        return _p_against(observed, [best(run[ranking]) for run in self.rewirings])
+        return empirical_p(observed, [best(run[ranking]) for run in self.rewirings])
 
     def p_network(self, ranking: Ranking, observed: Floats) -> float:
         tops = [top(run[ranking]) for run in self.rewirings]
-        return float(_p_against(np.array([top(observed)]), tops)[0])
+        return float(empirical_p(top(observed), tops))
 
     def stability(self, ranking: Ranking, count: int) -> Floats:
         returns = [run[ranking] for run in self.resamples]
@@ -68,9 +66,9 @@ class Repeats:
     observed: Mapping[Ranking, Selection]
 
     def permutation(self, repeat: int) -> Statistics:
-        assert self.procedure.views is not None
+        assert self.procedure.cache is not None
         random = generator(self.procedure.options.seed, "permutation", repeat)
-        is_case = self.procedure.views.design.shuffled(self.is_case, random)
+        is_case = self.procedure.cache.design.shuffled(self.is_case, random)
         found = self.procedure.repeat(self.network, is_case, self.procedure.label(is_case))
         return {ranking: selection.statistics for ranking, selection in found.items()}
 
@@ -81,17 +79,16 @@ class Repeats:
 
     def resample(self, repeat: int) -> dict[Ranking, Mask] | None:
         """Whether each observed marker comes back; None if these samples allow no analysis."""
-        options, views = self.procedure.options, self.procedure.views
-        assert views is not None
-        kept = views.design.resampled(self.is_case, generator(options.seed, "resample", repeat))
-        whole, is_case = views.prepared, self.is_case[kept]
+        options, cache = self.procedure.options, self.procedure.cache
+        assert cache is not None
+        kept = cache.design.resampled(self.is_case, generator(options.seed, "resample", repeat))
+        is_case = self.is_case[kept]
         try:
             design = Design.of(self.sheet.iloc[kept], is_case, options)
         except InputError:
             return None
-        values, filled = whole.values.take(kept, axis=1), whole.filled.take(kept, axis=1)
-        fewer = Views(Prepared(whole.genes, whole.samples[kept], values, filled), design)
-        procedure = replace(self.procedure, views=fewer)
+        fewer = ExpressionCache(cache.prepared.take(kept), design)
+        procedure = replace(self.procedure, cache=fewer)
         found = procedure.repeat(self.network, is_case, procedure.label(is_case))
         ranker = Ranker(self.network, options, fewer, is_case)
         return {
@@ -128,14 +125,14 @@ def q_values(observed: Floats, nulls: Sequence[Floats]) -> Floats:
     pooled = np.sort(np.concatenate([observed, *nulls]))
 
     def rates(run: Floats) -> Floats:
-        ratio: Floats = _at_least(pooled, run) / _at_least(np.sort(run), run) / (len(nulls) + 1)
+        ratio: Floats = count_reaching(pooled, run) / count_reaching(run, run) / (len(nulls) + 1)
         return ratio
 
     order = np.argsort(observed)
     q = np.empty(len(observed))
     q[order] = np.minimum.accumulate(rates(observed)[order])
     as_low = sum(rates(null).min(initial=np.inf) <= q.min() for null in nulls)
-    return np.clip(q, (1 + as_low) / (len(nulls) + 1), 1)
+    return np.clip(q, p_from_count(as_low, len(nulls)), 1)
 
 
 def best(statistics: Floats) -> float:
@@ -145,13 +142,3 @@ def best(statistics: Floats) -> float:
 def top(statistics: Floats) -> float:
     """The mean of the best ten, in which a missing or negative one counts as zero."""
     return float(np.sort(np.maximum(statistics, 0))[-TOP:].sum() / TOP)
-
-
-def _at_least(ordered: Floats, values: Floats) -> Floats:
-    return (len(ordered) - np.searchsorted(ordered, values)).astype(np.float64)
-
-
-def _p_against(observed: Floats, nulls: Sequence[float]) -> Floats:
-    """The share of runs, the observed one among them, that reach each value."""
-    reached = 1 + _at_least(np.sort(nulls), observed)
-    return reached / (1 + len(nulls)) if nulls else observed * np.nan

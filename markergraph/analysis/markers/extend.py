@@ -5,25 +5,25 @@ from numpy.typing import NDArray
 
 from markergraph.analysis.compiled import kernel
 from markergraph.analysis.network import Adjacency
-from markergraph.analysis.prepare import Matrix
+from markergraph.analysis.stats import Matrix
 
 Members = NDArray[np.int32]
 
 # A gene follows a contrast when its t reaches both of these; the second is a share of the core's.
-LEAST_T = 3.5
-LEAST_SHARE = 0.4
+MIN_T = 3.5
+MIN_SHARE = 0.4
 # Where a large part of all genes follow it, a newcomer must be nearly as good as the core.
 CROWDED_SHARE = 0.75
-LEAST_GENES = 4
-MOST_GENES = 50
+MIN_GENES = 4
+MAX_GENES = 50
 # A set may be too sparse for this many steps in a row, as later genes can make it dense again.
 PATIENCE = 4
 
 
-def is_crowded(standard: Matrix, contrast: Matrix, freedom: int) -> bool:
+def is_crowded(standard: Matrix, contrast: Matrix, df: int) -> bool:
     """Whether over a tenth of all genes follow the contrast, as for tumour against normal."""
     squared_correlations = np.square(standard @ contrast) / len(contrast)
-    return bool((squared_correlations > LEAST_T**2 / (LEAST_T**2 + freedom)).mean() > 0.1)
+    return bool((squared_correlations > MIN_T**2 / (MIN_T**2 + df)).mean() > 0.1)
 
 
 def extended(
@@ -32,7 +32,7 @@ def extended(
     standard: Matrix,
     contrast: Matrix,
     *,
-    freedom: int,
+    df: int,
     density: float,
     crowded: bool,
 ) -> Members:
@@ -42,29 +42,27 @@ def extended(
     core, as it could otherwise wander off.
     """
     graph = (network.starts, network.neighbours, network.scores)
-    members = _grow(core, *graph, standard, contrast, freedom, round(1000 * density), crowded)
+    members = _grow(core, *graph, standard, contrast, df, round(1000 * density), crowded)
     return np.sort(members)
 
 
 @kernel
-def _t(row: Matrix, contrast: Matrix, freedom: int) -> float:
+def _t(row: Matrix, contrast: Matrix, df: int) -> float:
     correlation = float(np.dot(row, contrast)) / np.sqrt(len(row))
-    return float(correlation * np.sqrt(freedom / max(1 - correlation * correlation, 1e-6)))
+    return float(correlation * np.sqrt(df / max(1 - correlation * correlation, 1e-6)))
 
 
 @kernel
-def _followers(
-    core: Members, standard: Matrix, contrast: Matrix, freedom: int
-) -> tuple[Members, float]:
+def _followers(core: Members, standard: Matrix, contrast: Matrix, df: int) -> tuple[Members, float]:
     """The core's genes that follow the contrast, and the (upper) median t of all of them."""
     t = np.empty(len(core))
     for place in range(len(core)):
-        t[place] = (1 - 2 * (core[place] & 1)) * _t(standard[core[place] >> 1], contrast, freedom)
+        t[place] = (1 - 2 * (core[place] & 1)) * _t(standard[core[place] >> 1], contrast, df)
     median = -np.inf
     for value in t:
         if 2 * (t < value).sum() <= len(core):
             median = max(median, value)
-    return core[t >= max(LEAST_T, LEAST_SHARE * median)], median
+    return core[t >= max(MIN_T, MIN_SHARE * median)], median
 
 
 @kernel
@@ -94,7 +92,7 @@ def _grow(
     scores: NDArray[np.int32],
     standard: Matrix,
     contrast: Matrix,
-    freedom: int,
+    df: int,
     least_mean_score: int,
     crowded: bool,
 ) -> Members:
@@ -103,10 +101,10 @@ def _grow(
     That is the dense stage with the least share of its weight leading to other followers, so two
     modules that are altered in the same cases are not joined through a hub.
     """
-    kept, median = _followers(core, standard, contrast, freedom)
-    if median < LEAST_T:
+    kept, median = _followers(core, standard, contrast, df)
+    if median < MIN_T:
         return core
-    needed = max(LEAST_T, (CROWDED_SHARE if crowded else LEAST_SHARE) * median)
+    needed = max(MIN_T, (CROWDED_SHARE if crowded else MIN_SHARE) * median)
 
     # Each gene is tested once, when the set first touches it, and followers then wait their turn.
     tested, link = np.zeros(len(standard), np.bool_), np.zeros(len(standard), np.int32)
@@ -116,7 +114,7 @@ def _grow(
     for place in range(len(kept)):
         waiting[place] = kept[place]
 
-    grown = np.empty(max(MOST_GENES, len(core)), np.int32)
+    grown = np.empty(max(MAX_GENES, len(core)), np.int32)
     size = dense_size = chosen_size = inside = 0
     least_leak = np.inf
     best = _best_linked(kept, starts, neighbours, scores)
@@ -130,7 +128,7 @@ def _grow(
             link[other] += scores[edge]
             if not tested[other]:
                 tested[other] = True
-                t = _t(standard[other], contrast, freedom)
+                t = _t(standard[other], contrast, df)
                 if abs(t) >= needed:
                     waiting[waiting_count] = 2 * other + (t < 0)
                     waiting_count += 1
@@ -146,7 +144,7 @@ def _grow(
         if 2 * inside >= least_mean_score * size * (size - 1):
             dense_size = size
             leak = outside / max(inside, 1)
-            if size >= min(len(core), LEAST_GENES) and (
+            if size >= min(len(core), MIN_GENES) and (
                 leak <= least_leak or (crowded and size <= len(kept))
             ):
                 chosen_size, least_leak = size, leak

@@ -11,17 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import orth
 
-from markergraph.analysis.markers.activity import Floats, Mask, standardise
-from markergraph.analysis.markers.design import without
-from markergraph.analysis.prepare import Matrix
+from markergraph.analysis.activity import residualise, standardise
+from markergraph.analysis.stats import Floats, Mask, Matrix
 
-MOST_FACTORS = 20
+MAX_FACTORS = 20
 SAMPLES_PER_FACTOR = 8
 TRIMMINGS = 3
 TRIMMED_SHARE = 0.1
 MEDIAN_SQUARED_NORMAL = 0.455
 # In a smaller panel one module can be most of the genes.
-LEAST_GENES = 200
+MIN_GENES = 200
 
 
 @dataclass(frozen=True)
@@ -40,10 +39,10 @@ class Residuals:
     def of(cls, values: Matrix, standard: Matrix, filled: Mask, covariates: Floats) -> Residuals:
         factors = broad_factors(standard)
         basis = orth(np.column_stack([np.ones(standard.shape[1]), covariates, factors]), 1e-6)
-        left = without(values, basis)
+        left = residualise(values, basis)
         if filled.any():
             left[filled] = 0
-            left = without(left, basis)
+            left = residualise(left, basis)
         units = np.sqrt(np.einsum("gs,gs->g", left, left) / left.shape[1], dtype=np.float64)
         left = standardise(left)
         noise = np.sqrt(np.einsum("gs,gs->s", left, left) / len(left))
@@ -56,8 +55,8 @@ def broad_factors(standard: Matrix) -> Floats:
     The median ignores a module, however strong, so a module is never taken for a factor.
     """
     genes, samples = standard.shape
-    most = min(MOST_FACTORS, samples // SAMPLES_PER_FACTOR)
-    if genes < LEAST_GENES or not most:
+    most = min(MAX_FACTORS, samples // SAMPLES_PER_FACTOR)
+    if genes < MIN_GENES or not most:
         return np.empty((samples, 0))
     components = _principal_components(standard, most)
     shares = np.square(standard @ components) / samples

@@ -5,21 +5,20 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import digamma, zeta
 
+from markergraph.analysis.activity import MIN_SPREAD
 from markergraph.analysis.blocks import blocks
 from markergraph.analysis.compiled import kernel
-from markergraph.analysis.markers.activity import LEAST_SPREAD, Floats, Mask, moments
-from markergraph.analysis.markers.design import Codes
 from markergraph.analysis.markers.factors import Residuals
-from markergraph.analysis.prepare import Matrix
+from markergraph.analysis.stats import Floats, Indices, Mask, Matrix, moments
 
 Signs = NDArray[np.int8]
 
-LEAST_CONTROLS = 5
+MIN_CONTROLS = 5
 TAIL = 0.05
-MOST_LENIENCE = 1.5
+MAX_LENIENCE = 1.5
 HIGH_SHARE = 0.1
 # Beyond this many values, evenly spaced genes place the cuts.
-MOST_VALUES_FOR_CUTS = 2_000_000
+MAX_VALUES_FOR_CUTS = 2_000_000
 
 
 def against_controls(values: Matrix, is_case: Mask) -> Signs:
@@ -41,7 +40,7 @@ def high_in_each_sample(standard: Matrix) -> Mask:
     return high
 
 
-def against_partner(high: Mask, filled: Mask, is_case: Mask, patients: Codes) -> Signs:
+def against_partner(high: Mask, filled: Mask, is_case: Mask, patients: Indices) -> Signs:
     """Up where only the case is high, down where only its patient's first control is."""
     cases, controls = np.flatnonzero(is_case), np.flatnonzero(~is_case)
     with_control, first = np.unique(patients[controls], return_index=True)
@@ -68,9 +67,9 @@ def by_residual(residuals: Residuals, is_case: Mask) -> Signs:
         ordered = residuals.values[block].take(cases, axis=1) * weights
         ordered.sort(axis=1)
         mode[block], width[block] = _shortest_halves(ordered)
-    units = np.maximum(residuals.units, LEAST_SPREAD)
-    if len(controls) < LEAST_CONTROLS:
-        spread = width + max(np.median(width * units), LEAST_SPREAD) / units
+    units = np.maximum(residuals.units, MIN_SPREAD)
+    if len(controls) < MIN_CONTROLS:
+        spread = width + max(np.median(width * units), MIN_SPREAD) / units
         return _tails(residuals.values, cases, mode, spread, weights)
     mean, variance = moments(residuals.values, controls)
     spread = _steadied(variance * units**2, len(controls)) / units
@@ -79,7 +78,7 @@ def by_residual(residuals: Residuals, is_case: Mask) -> Signs:
     # A gene that strays further than most in the cases is likelier to be altered in any one.
     case_mean, case_variance = moments(residuals.values, cases)
     excess = np.sqrt(case_variance + (case_mean - centre) ** 2) / spread
-    spread /= np.clip(excess / max(np.median(excess), LEAST_SPREAD), 1, MOST_LENIENCE)
+    spread /= np.clip(excess / max(np.median(excess), MIN_SPREAD), 1, MAX_LENIENCE)
     return _tails(residuals.values, cases, centre, spread, weights)
 
 
@@ -105,12 +104,12 @@ def _steadied(variances: Floats, samples: int) -> Floats:
     return steadied
 
 
-def moderated(variances: Floats, freedom: int) -> Floats:
+def moderated(variances: Floats, df: int) -> Floats:
     """Shrink variances towards a prior fitted to all of them, as limma does (Smyth 2004)."""
     logged = np.log(variances[variances > 1e-10])
     if len(logged) < 2:
         return np.maximum(variances, 1e-10)
-    half = freedom / 2
+    half = df / 2
     centre = logged.mean() - digamma(half) + np.log(half)
     # Hurwitz's zeta(2, x) is the trigamma function.
     excess = logged.var(ddof=1) - zeta(2, half)
@@ -124,7 +123,7 @@ def moderated(variances: Floats, freedom: int) -> Floats:
 
 def _tails(
     values: Matrix,
-    cases: Codes,
+    cases: Indices,
     centre: Floats,
     spread: Floats,
     weights: Matrix | None = None,
@@ -136,7 +135,7 @@ def _tails(
         return part if weights is None else np.multiply(part, weights, out=part)
 
     centres, spreads = (each.astype(np.float32)[:, None] for each in (centre, spread))
-    probed = slice(None, None, -(-len(values) * len(cases) // MOST_VALUES_FOR_CUTS))
+    probed = slice(None, None, -(-len(values) * len(cases) // MAX_VALUES_FOR_CUTS))
     sample = of_cases(probed)
     z = ((sample - centres[probed]) / spreads[probed]).ravel()
     above, below = centres + spreads * _cut(z), centres - spreads * _cut(-z)

@@ -9,24 +9,18 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from markergraph.analysis.classification.greedy_mi import information
+from markergraph.analysis.activity import activities, activity_blocks
 from markergraph.analysis.compiled import kernel
+from markergraph.analysis.information import information
 from markergraph.analysis.markers import dao2010
-from markergraph.analysis.markers.activity import (
-    Floats,
-    Mask,
-    activities,
-    activity_blocks,
-    welch_t,
-)
-from markergraph.analysis.markers.design import Codes
+from markergraph.analysis.markers.cache import ExpressionCache
 from markergraph.analysis.markers.extend import Members, extended, is_crowded
 from markergraph.analysis.markers.labels import Signs
 from markergraph.analysis.markers.subgroup import Splitter
-from markergraph.analysis.markers.views import Views
 from markergraph.analysis.network import Adjacency, SignedSets
 from markergraph.analysis.resampling import generator
 from markergraph.analysis.search import Mined
+from markergraph.analysis.stats import Floats, Indices, Mask, welch_t
 from markergraph.model.marker_options import MarkerOptions, Ranking
 
 
@@ -38,7 +32,7 @@ class Selection:
     scores: Floats
     statistics: Floats
     """What the nulls compare. It is the score, unless scores tie too often to tell runs apart."""
-    places: Codes
+    places: Indices
     """Each marker's place in the pool."""
 
 
@@ -46,7 +40,7 @@ class Selection:
 class Ranker:
     network: Adjacency
     options: MarkerOptions
-    views: Views | None
+    cache: ExpressionCache | None
     """None where there are labels but no expression values."""
     is_case: Mask
 
@@ -63,11 +57,11 @@ class Ranker:
         """What a selection's statistics are, in words."""
         if ranking == "subgroup":
             return "subgroup score"
-        if ranking == "support" or self.views is None or self.is_case.all():
+        if ranking == "support" or self.cache is None or self.is_case.all():
             return "support"
         if self.options.paired:
             return "paired t"
-        return "adjusted t" if self.views.design.adjusts else "Welch t"
+        return "adjusted t" if self.cache.design.adjusts else "Welch t"
 
     def extend(self, ranking: Ranking, cores: SignedSets) -> SignedSets:
         density, numbers = self.options.density, range(len(cores))
@@ -76,18 +70,18 @@ class Ranker:
             return SignedSets.of(
                 splitter.extend(cores[i], self.network, density)[0] for i in numbers
             )
-        if self.views is None or self.is_case.all():
+        if self.cache is None or self.is_case.all():
             return cores
-        standard, freedom = self.views.standard_for_testing, self.views.design.freedom
-        contrast = self.views.contrast(self.is_case)
-        crowded = is_crowded(standard, contrast, freedom)
+        standard, df = self.cache.standard_for_testing, self.cache.design.df
+        contrast = self.cache.contrast(self.is_case)
+        crowded = is_crowded(standard, contrast, df)
         return SignedSets.of(
             extended(
                 cores[number],
                 self.network,
                 standard,
                 contrast,
-                freedom=freedom,
+                df=df,
                 crowded=crowded,
                 density=density,
             )
@@ -95,19 +89,19 @@ class Ranker:
         )
 
     def splitter(self) -> Splitter:
-        assert self.views is not None
-        return Splitter.of(self.views.residuals, self.is_case)
+        assert self.cache is not None
+        return Splitter.of(self.cache.residuals, self.is_case)
 
     def t(self, sets: SignedSets) -> Floats:
         """Welch's t of each set's activity or, with covariates or pairs, the group's t in OLS."""
-        assert self.views is not None
-        design, t = self.views.design, np.empty(len(sets))
-        for block, activity in activity_blocks(sets, self.views.standard):
+        assert self.cache is not None
+        design, t = self.cache.design, np.empty(len(sets))
+        for block, activity in activity_blocks(sets, self.cache.standard):
             if design.adjusts:
                 left = design.for_testing(activity).astype(np.float64)
-                along = left @ self.views.contrast(self.is_case)
+                along = left @ self.cache.contrast(self.is_case)
                 noise = np.einsum("ms,ms->m", left, left) - along**2
-                t[block] = along * np.sqrt(design.freedom / np.maximum(noise, 1e-12))
+                t[block] = along * np.sqrt(design.df / np.maximum(noise, 1e-12))
             else:
                 t[block] = welch_t(activity, self.is_case)
         return t
@@ -140,17 +134,17 @@ class Ranker:
     def _by_rarity(self, pool: Mined, signs: Signs) -> Selection:
         random = generator(self.options.seed, "random subnetworks")
         top = self._top(pool, -np.log10(dao2010.p_values(pool, self.network, signs, random)))
-        if self.views is None or self.is_case.all():
+        if self.cache is None or self.is_case.all():
             return replace(top, statistics=pool.support[top.places].astype(np.float64))
         order = np.arange(len(top.sets))
         if self.options.rerank:
-            rows = activities(top.sets, self.views.standard, self.options.activity == "signed")
+            rows = activities(top.sets, self.cache.standard, self.options.activity == "signed")
             order = np.argsort(-information(rows, self.is_case), stable=True)
         sets = top.sets.take(order)
         return Selection(sets, top.scores[order], self.t(sets), top.places[order])
 
 
-def distinct(sets: SignedSets, order: Codes, gene_count: int, most: int) -> Codes:
+def distinct(sets: SignedSets, order: Indices, gene_count: int, most: int) -> Indices:
     """The first sets in `order` that each have at most half of their genes in earlier ones."""
     used, chosen = np.zeros(gene_count, bool), []
     for place in islice(_unused(sets, order, used), most):
@@ -159,13 +153,13 @@ def distinct(sets: SignedSets, order: Codes, gene_count: int, most: int) -> Code
     return np.array(chosen, np.intp)
 
 
-def _best_first(pool: Mined, scores: Floats) -> Codes:
+def _best_first(pool: Mined, scores: Floats) -> Indices:
     """Ties go to the larger set, then the better supported, then the denser."""
     order = np.lexsort((-pool.score, -pool.support, -pool.sets.sizes, -scores))
     return order[np.isfinite(scores[order])]
 
 
-def _unused(sets: SignedSets, order: Codes, used: Mask) -> Iterator[int]:
+def _unused(sets: SignedSets, order: Indices, used: Mask) -> Iterator[int]:
     """The sets with at most half of their genes in `used`, which the caller keeps marking."""
     position = -1
     while (position := _next_unused(sets.starts, sets.members, order, position + 1, used)) >= 0:
@@ -174,7 +168,7 @@ def _unused(sets: SignedSets, order: Codes, used: Mask) -> Iterator[int]:
 
 @kernel
 def _next_unused(
-    starts: NDArray[np.int64], members: Members, order: Codes, first: int, used: Mask
+    starts: NDArray[np.int64], members: Members, order: Indices, first: int, used: Mask
 ) -> int:
     for position in range(first, len(order)):
         start, stop = starts[order[position]], starts[order[position] + 1]

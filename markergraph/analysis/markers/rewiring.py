@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from markergraph.analysis.markers.design import Codes
 from markergraph.analysis.network import Adjacency
+from markergraph.analysis.stats import Indices
 
-LEAST_CLASS = 20
+MIN_CLASS = 20
 
 
 def rewired(network: Adjacency, random: np.random.Generator) -> Adjacency:
@@ -27,13 +27,13 @@ def rewired(network: Adjacency, random: np.random.Generator) -> Adjacency:
     )
 
 
-def degree_classes(degrees: Codes) -> Codes:
+def degree_classes(degrees: Indices) -> Indices:
     """One class for each degree. A degree that few genes have joins the next lower ones."""
     values, which, counts = np.unique(degrees, return_inverse=True, return_counts=True)
     classes = np.empty(len(values), np.intp)
     number = held = 0
     for place in reversed(range(len(values))):
-        if held >= LEAST_CLASS or values[place] == 0:
+        if held >= MIN_CLASS or values[place] == 0:
             number, held = number + 1, 0
         classes[place] = number
         held += counts[place]

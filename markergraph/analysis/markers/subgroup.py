@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln
 
+from markergraph.analysis.activity import activities, activity_blocks
 from markergraph.analysis.compiled import kernel
-from markergraph.analysis.markers.activity import Floats, Mask, activity_blocks
-from markergraph.analysis.markers.design import Codes
 from markergraph.analysis.markers.extend import Members, extended
 from markergraph.analysis.markers.factors import Residuals
 from markergraph.analysis.network import Adjacency, SignedSets
-from markergraph.analysis.prepare import Matrix
+from markergraph.analysis.stats import Floats, Indices, Mask, Matrix
 
 LARGEST_SHARE = 0.7
 REFINEMENTS = 2
@@ -31,7 +30,7 @@ class Splitter:
     """
 
     values: Matrix
-    cases: Codes
+    cases: Indices
     basis: Matrix
     """The residuals' basis, and as its last column what the group adds to it."""
     penalties: Floats
@@ -49,7 +48,7 @@ class Splitter:
         return cls(residuals.values, cases, np.ascontiguousarray(basis, np.float32), ways)
 
     @property
-    def freedom(self) -> int:
+    def df(self) -> int:
         return int(self.basis.shape[0] - self.basis.shape[1])
 
     def scores(self, sets: SignedSets) -> Floats:
@@ -58,10 +57,9 @@ class Splitter:
             scores[block] = self._split(activity)[0]
         return scores
 
-    def subgroup(self, members: Members) -> tuple[float, Codes]:
+    def subgroup(self, members: Members) -> tuple[float, Indices]:
         """The score of the set's best split, and the samples that it sets apart."""
-        activity = (1 - 2 * (members & 1)).astype(np.float32) @ self.values[members >> 1]
-        scores, sizes, order = self._split(activity[None])
+        scores, sizes, order = self._split(activities(SignedSets.of([members]), self.values))
         return float(scores[0]), np.sort(self.cases[order[0, : sizes[0]]])
 
     def extend(self, core: Members, network: Adjacency, density: float) -> tuple[Members, float]:
@@ -78,7 +76,7 @@ class Splitter:
                 network,
                 self.values,
                 contrast,
-                freedom=self.freedom,
+                df=self.df,
                 crowded=False,
                 density=density,
             )
@@ -87,14 +85,14 @@ class Splitter:
                 break
         return members, score
 
-    def _split(self, activity: Matrix) -> tuple[Floats, Codes, Codes]:
+    def _split(self, activity: Matrix) -> tuple[Floats, Indices, Indices]:
         order = np.argsort(-activity.take(self.cases, axis=1), axis=1)
         return *_best_splits(activity, order, self.cases, self.basis, self.penalties), order
 
 
 @kernel
 def _best_splits(
-    activity: Matrix, order: Codes, cases: Codes, basis: Matrix, penalties: Floats
+    activity: Matrix, order: Indices, cases: Indices, basis: Matrix, penalties: Floats
 ) -> tuple[Floats, NDArray[np.intp]]:
     samples, columns = basis.shape
     scores, sizes = np.full(len(activity), -np.inf), np.zeros(len(activity), np.intp)

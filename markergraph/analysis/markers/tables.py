@@ -1,54 +1,35 @@
 """Lay the markers and their evidence out as the tables of a `MarkerResult`."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.markers.evidence import SIGNIFICANT, Evidence, best, top
+from markergraph.analysis.markers.data import MarkerData
+from markergraph.analysis.markers.evidence import Evidence, best, top
 from markergraph.analysis.markers.rankings import Ranker, Selection
-from markergraph.analysis.markers.subject import Subject
 from markergraph.analysis.network import Adjacency, signed_names
 from markergraph.analysis.search import Mined, supporting_cases
+from markergraph.analysis.stats import SIGNIFICANT
 from markergraph.model.marker_options import Ranking
 from markergraph.model.markers import MarkerResult
 
 Row = tuple[Any, ...]
 
-COLUMNS = {
-    "markers": "name ranking rank genes extended size support density score q p_specific "
-    "stability level greedy label_rule subgroup_size p_value",
-    "members": "marker gene sign core extended",
-    "support": "marker sample",
-    "subgroups": "marker sample",
-    "edges": "marker gene1 gene2 score",
-    "nulls": "null ranking repeat markers best top",
-    "rankings": "ranking label_rule statistic candidates markers significant best top "
-    "rewired_top p_network",
-    "set_aside": "label_rule level size genes",
-}
-TYPES = {
-    "int64": "rank size support level subgroup_size sign repeat markers candidates significant "
-    "edges.score",
-    "float64": "density score q p_specific stability p_value best top rewired_top p_network",
-    "bool": "greedy core members.extended",
-}
-
 
 def tabulate(
-    subject: Subject,
+    data: MarkerData,
     network: Adjacency,
     pools: Mapping[str, Mined],
     observed: Mapping[Ranking, Selection],
     evidence: Evidence,
 ) -> MarkerResult:
-    rows: dict[str, list[Row]] = {table: [] for table in COLUMNS}
+    rows: dict[str, list[Row]] = defaultdict(list)
     for ranking, selection in observed.items():
-        rule = subject.procedure.rules[ranking]
-        for table, row in _ranking_rows(
-            subject, network, ranking, pools[rule], selection, evidence
-        ):
+        rule = data.procedure.rules[ranking]
+        for table, row in _ranking_rows(data, network, ranking, pools[rule], selection, evidence):
             rows[table].append(row)
     for null, runs in (("permutation", evidence.permutations), ("rewiring", evidence.rewirings)):
         rows["nulls"] += [
@@ -61,25 +42,27 @@ def tabulate(
         for rule, pool in pools.items()
         for aside in pool.set_aside
     ]
-    frames: dict[str, Any] = {table: _frame(table, rows[table]) for table in COLUMNS}
+    frames: dict[str, Any] = {
+        table: pd.DataFrame(own, columns=MarkerResult.columns(table)) for table, own in rows.items()
+    }
     return MarkerResult(
-        samples=pd.DataFrame({"sample": subject.sheet.index, "is_case": subject.is_case}),
+        samples=pd.DataFrame({"sample": data.sheet.index, "is_case": data.is_case}),
         background=pd.DataFrame({"gene": network.genes[np.diff(network.starts) > 0]}),
         **frames,
     )
 
 
 def _ranking_rows(
-    subject: Subject,
+    data: MarkerData,
     network: Adjacency,
     ranking: Ranking,
     pool: Mined,
     selection: Selection,
     evidence: Evidence,
 ) -> Iterator[tuple[str, Row]]:
-    procedure, samples = subject.procedure, subject.sheet.index
-    rule, cases = procedure.rules[ranking], samples[subject.is_case]
-    ranker = Ranker(network, procedure.options, procedure.views, subject.is_case)
+    procedure, samples = data.procedure, data.sheet.index
+    rule, cases = procedure.rules[ranking], samples[data.is_case]
+    ranker = Ranker(network, procedure.options, procedure.cache, data.is_case)
     splitter = ranker.splitter() if ranking == "subgroup" else None
     extended = ranker.extend(ranking, selection.sets)
     q = evidence.q(ranking, selection.statistics)
@@ -104,7 +87,7 @@ def _ranking_rows(
             yield "members", (name, gene, sign, member in core, member in wider)
         for edge in _edges_among(members >> 1, network):
             yield "edges", (name, *edge)
-        for sample in cases[supporting_cases(subject.signs[rule], core)].tolist():
+        for sample in cases[supporting_cases(data.signs[rule], core)].tolist():
             yield "support", (name, sample)
         for sample in list(subgroup):
             yield "subgroups", (name, sample)
@@ -136,12 +119,3 @@ def _best_and_top(statistics: Any) -> Row:
 
 def _spelled(members: Iterable[int], network: Adjacency) -> str:
     return " ".join(signed_names(members, network.genes))
-
-
-def _frame(table: str, rows: list[Row]) -> pd.DataFrame:
-    """Typed even when it is empty. A column is text unless `TYPES` says otherwise."""
-    types = {column: kind for kind, columns in TYPES.items() for column in columns.split()}
-    columns = COLUMNS[table].split()
-    return pd.DataFrame(rows, columns=columns).astype(
-        {column: types.get(f"{table}.{column}", types.get(column, "str")) for column in columns}
-    )

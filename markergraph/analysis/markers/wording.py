@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from markergraph.analysis.markers.dao2010 import DRAWS
-from markergraph.analysis.markers.evidence import SIGNIFICANT, Evidence
-from markergraph.analysis.markers.subject import OWN, Subject
+from markergraph.analysis.markers.data import OWN, MarkerData
+from markergraph.analysis.markers.evidence import Evidence
 from markergraph.analysis.search import Mined
-from markergraph.model.errors import listed
+from markergraph.analysis.stats import SIGNIFICANT
+from markergraph.model.errors import counted, listed
 from markergraph.model.markers import MarkerResult
+from markergraph.model.p_values import format_p
 
 RULES = {
     "controls": "in the top or bottom 5% of moderated z-scores against the controls",
@@ -36,25 +38,25 @@ RANKINGS = {
 
 
 def described(
-    result: MarkerResult, subject: Subject, pools: Mapping[str, Mined], evidence: Evidence
+    result: MarkerResult, data: MarkerData, pools: Mapping[str, Mined], evidence: Evidence
 ) -> MarkerResult:
     rankings = list(result.rankings.itertuples())
     matters, on_network = _network_finding(rankings, len(evidence.rewirings))
-    findings = [_finding(row, result, subject, pools[row.label_rule], evidence) for row in rankings]
+    findings = [_finding(row, result, data, pools[row.label_rule], evidence) for row in rankings]
     return replace(
         result,
         findings=tuple(filter(None, [*findings, on_network])),
-        notes=(*subject.notes, *_search_notes(result, pools), *evidence.notes),
-        methods=_methods(result, subject, pools, evidence),
+        notes=(*data.notes, *_search_notes(result, pools), *evidence.notes),
+        methods=_methods(result, data, pools, evidence),
         network_matters=matters,
         network_finding=on_network,
     )
 
 
 def _finding(
-    row: Any, result: MarkerResult, subject: Subject, pool: Mined, evidence: Evidence
+    row: Any, result: MarkerResult, data: MarkerData, pool: Mined, evidence: Evidence
 ) -> str:
-    options = subject.procedure.options
+    options = data.procedure.options
     if not row.markers:
         if row.candidates:
             return f"The {row.ranking} ranking has no marker: the cases are too few to split."
@@ -68,14 +70,14 @@ def _finding(
     markers = result.markers[result.markers["ranking"] == row.ranking]
     first = markers.iloc[0]
     sentence = f"The {row.ranking} ranking ({PURPOSES[row.ranking]}) has "
-    sentence += _counted(row.markers, "marker")
+    sentence += counted(row.markers, "marker")
     if markers["q"].notna().all() and (row.significant or evidence.q_has_power):
         sentence += (
             f", {row.significant} of them at q ≤ {SIGNIFICANT}"
             if row.significant
             else f", but none reaches q ≤ {SIGNIFICANT}, so chance may explain them"
         )
-    cases, genes = subject.is_case.sum(), listed(first["genes"].split(), 10).replace(",", "")
+    cases, genes = data.is_case.sum(), listed(first["genes"].split(), 10).replace(",", "")
     if row.ranking == "subgroup":
         extent = f"sets {first['subgroup_size']:,} of the {cases:,} cases apart"
     elif row.ranking == "shift":
@@ -99,7 +101,8 @@ def _network_finding(rankings: list[Any], rewirings: int) -> tuple[bool | None, 
         for row in tested
     ]
     figures = [
-        f" ({row.statistic} {row.top:.1f} against {row.rewired_top:.1f}, P = {row.p_network:.2g})."
+        f" ({row.statistic} {row.top:.1f} against {row.rewired_top:.1f}, "
+        f"P = {format_p(row.p_network)})."
         for row in tested
     ]
     text = " ".join(a + b for a, b in zip(sentences, figures, strict=True))
@@ -115,7 +118,7 @@ def _search_notes(result: MarkerResult, pools: Mapping[str, Mined]) -> list[str]
             genes = listed(largest["genes"].split(), 4)
             notes.append(
                 f"With the {rule} labels, the search set aside "
-                f"{_counted(len(aside), 'dense region')} with too many subsets to list, keeping a "
+                f"{counted(len(aside), 'dense region')} with too many subsets to list, keeping a "
                 f"greedily grown set in place of each. The largest ({genes}) went at a support of "
                 f"{largest['level']}."
             )
@@ -128,21 +131,21 @@ def _search_notes(result: MarkerResult, pools: Mapping[str, Mined]) -> list[str]
 
 
 def _methods(
-    result: MarkerResult, subject: Subject, pools: Mapping[str, Mined], evidence: Evidence
+    result: MarkerResult, data: MarkerData, pools: Mapping[str, Mined], evidence: Evidence
 ) -> str:
-    options, views = subject.procedure.options, subject.procedure.views
-    cases, controls = int(subject.is_case.sum()), int((~subject.is_case).sum())
+    options, cache = data.procedure.options, data.procedure.cache
+    cases, controls = int(data.is_case.sum()), int((~data.is_case).sum())
     sentences = [
-        f"Subnetwork markers (Dao et al. 2010) were sought in {_counted(cases, 'case')} and "
-        f"{_counted(controls, 'control')}, among {len(result.background):,} network genes. "
+        f"Subnetwork markers (Dao et al. 2010) were sought in {counted(cases, 'case')} and "
+        f"{counted(controls, 'control')}, among {len(result.background):,} network genes. "
         f"A marker is a connected set of at least {options.min_size} genes, with a density of at "
         f"least {options.density:g}, whose genes are each up or down in the same cases."
     ]
-    if options.covariates and views:
+    if options.covariates and cache:
         sentences.append(f"Expression was adjusted for {listed(options.covariates)} by regression.")
-    rules = subject.procedure.rules
-    if views and ("subgroup" in rules or "residual" in pools):
-        factors = _counted(views.residuals.factors, "broad principal component")
+    rules = data.procedure.rules
+    if cache and ("subgroup" in rules or "residual" in pools):
+        factors = counted(cache.residuals.factors, "broad principal component")
         sentences.append(f"Residuals were taken after {factors}.")
     for row in result.rankings.itertuples():
         pool = pools[row.label_rule]
@@ -157,14 +160,14 @@ def _methods(
             order += ", the selected ones then by mutual information with the group"
         sentences.append(
             f"For the {row.ranking} ranking, genes were called up or down {RULES[row.label_rule]}. "
-            f"{search} {_counted(row.candidates, 'candidate')}, which were ranked by {order}."
+            f"{search} {counted(row.candidates, 'candidate')}, which were ranked by {order}."
         )
     sentences.append(
         f"Up to {options.max_markers} were selected from the top of a ranking, skipping any with "
         "over half of its genes already used."
     )
-    if evidence.permutations and views:
-        within = ["patients"] * views.design.in_pairs + ["strata"] * bool(views.design.strata.any())
+    if evidence.permutations and cache:
+        within = ["patients"] * cache.design.in_pairs + ["strata"] * bool(cache.design.strata.any())
         sentences.append(
             f"False discovery rates came from {len(evidence.permutations):,} permutations of the "
             f"groups{' within ' + ' and '.join(within) if within else ''}, each redone from the "
@@ -181,7 +184,3 @@ def _methods(
             "patients in which over half of a marker came back."
         )
     return " ".join([*sentences, f"The seed was {options.seed}."])
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"

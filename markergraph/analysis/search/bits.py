@@ -15,7 +15,7 @@ from markergraph.analysis.compiled import F, kernel
 Signs = NDArray[np.int8]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
-Indices = NDArray[np.uint32]
+Unsigned = NDArray[np.uint32]
 Bits = NDArray[np.uint64]
 
 BLOCK = 32

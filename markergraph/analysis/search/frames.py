@@ -14,6 +14,7 @@ from markergraph.analysis.search.bits import Longs, Signs
 from markergraph.analysis.search.exact import mine_exactly
 from markergraph.analysis.search.graph import FULL_SCORE
 from markergraph.analysis.search.threads import map_on_threads
+from markergraph.model.edges import each_pair_once
 from markergraph.model.errors import InputError, listed
 
 
@@ -117,17 +118,9 @@ def _read_edges(edges: pd.DataFrame, genes: pd.Index, threads: int) -> Adjacency
             f"No gene in edges ({listed(edges['gene1'].unique(), 3)}) is in the index of labels "
             f"({listed(genes, 3)}). labels must be genes by cases, named as in edges."
         )
-    early, late = np.minimum(first, second), np.maximum(first, second)
-    usable = np.flatnonzero((early >= 0) & (early < late))
-    # One sort puts the pairs in order, and the highest score of each pair last.
-    keys = np.sort(
-        (early[usable].astype(np.int64) << 36 | late[usable].astype(np.int64) << 10)
-        | scores[usable]
-    )
-    keys = keys[np.diff(keys >> 10, append=-1) != 0]
-    starts = np.concatenate([[0], np.cumsum(np.bincount(keys >> 36, minlength=len(genes)))])
-    neighbours = (keys >> 10 & 2**26 - 1).astype(np.int32)
-    return Adjacency(genes, starts, neighbours, (keys & 1023).astype(np.int32))
+    early, late, best = each_pair_once(first, second, scores)
+    starts = np.concatenate([[0], np.cumsum(np.bincount(early, minlength=len(genes)))])
+    return Adjacency(genes, starts, late.astype(np.int32), best.astype(np.int32))
 
 
 def _check_columns(edges: pd.DataFrame) -> None:

@@ -11,10 +11,10 @@ from markergraph.analysis.compiled import kernel
 from markergraph.analysis.network import Adjacency
 from markergraph.analysis.search.bits import (
     Bits,
-    Indices,
     Ints,
     Longs,
     Signs,
+    Unsigned,
     case_bits,
     shared_count,
 )
@@ -70,8 +70,8 @@ class Graph(NamedTuple):
 
     signed_genes: Ints
     cases: Bits
-    starts: Indices
-    neighbours: Indices
+    starts: Unsigned
+    neighbours: Unsigned
     scores: Ints
     threshold: int
     min_support: int
@@ -123,7 +123,7 @@ def _shared_pairs(
 
 
 @kernel
-def _links(table: Ints, signed_genes: Ints, total: int) -> tuple[Indices, Indices, Ints]:
+def _links(table: Ints, signed_genes: Ints, total: int) -> tuple[Unsigned, Unsigned, Ints]:
     node_of = np.empty(total, np.int32)
     for node in range(len(signed_genes)):
         node_of[signed_genes[node]] = node

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from markergraph.analysis.search.bits import Indices, loop, shared_count, unsigned
+from markergraph.analysis.search.bits import Unsigned, loop, shared_count, unsigned
 from markergraph.analysis.search.graph import Graph
 from markergraph.analysis.search.path import SLOTS, SUPPORT, SURPLUS, Path, push
 
 
 class Grown(NamedTuple):
-    nodes: Indices
+    nodes: Unsigned
     """In the order added, so the complex's core comes first."""
     support: int
     score: int

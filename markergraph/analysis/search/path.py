@@ -15,9 +15,9 @@ import numpy as np
 from markergraph.analysis.search.bits import (
     BLOCK,
     Bits,
-    Indices,
     Ints,
     Longs,
+    Unsigned,
     copy_block,
     popcount,
     shared_count,
@@ -49,18 +49,18 @@ class Path(NamedTuple):
     """By slot: the score with the newest member. Row 0 is all zeros."""
     degrees: Ints
     """By member: the summed scores with the set."""
-    children: Indices
+    children: Unsigned
     """The slots still to be tried."""
-    members: Indices
+    members: Unsigned
     """The slot of each member."""
-    joined: Indices
+    joined: Unsigned
     """The node of each member."""
-    owners: Indices
+    owners: Unsigned
     """By slot: the first member that touches the gene."""
-    first_owned: Indices
+    first_owned: Unsigned
     """By member: the first later member that it owns; stale if it owns none."""
-    nodes: Indices
-    slots: Indices
+    nodes: Unsigned
+    slots: Unsigned
     """By node; right only where `nodes` agrees, so that nothing need be cleared."""
     queue: Ints
 

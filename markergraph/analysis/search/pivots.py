@@ -17,7 +17,7 @@ from markergraph.analysis.search.graph import FULL_SCORE, Graph
 
 NEVER = 2**31 - 1
 ENTRIES = 4096
-MOST_FAR = 256
+MAX_FAR = 256
 """A bound that must allow for more far genes than this is too weak to be worth its cost."""
 
 # Columns of Bounds.entries.
@@ -93,7 +93,7 @@ def safe_pull(graph: Graph, region: Region, shared: Bits, row: int, pivot: int) 
     scores then bound the set's summed score.
     """
     count, near = _reach(graph, region, shared, row, pivot)
-    bounded = count <= near + MOST_FAR
+    bounded = count <= near + MAX_FAR
     _sum_best_scores(graph, region, count if bounded else 0, near)
     for place in range(count):
         region.places[region.nodes[place]] = 0
@@ -117,7 +117,7 @@ def _reach(graph: Graph, region: Region, shared: Bits, row: int, pivot: int) -> 
     nodes, places = region.nodes, region.places
     nodes[0] = pivot
     done, count, near = 0, 1, 0
-    while done < count <= near + MOST_FAR:
+    while done < count <= near + MAX_FAR:
         for word in range(shared.shape[1]):
             region.cases[0, word] = shared[row, word] & graph.cases[nodes[done], word]
         for link in range(graph.starts[nodes[done]], graph.starts[nodes[done] + 1]):

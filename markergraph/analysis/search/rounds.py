@@ -15,7 +15,7 @@ from markergraph.analysis.search.walk import SLICE, Walk
 BUDGET = 200_000
 SEED_SHARE = 400
 """One seed may take one part in this many of the work that remains, so low levels are reached."""
-LEAST_SEED_WORK = 100
+MIN_SEED_WORK = 100
 
 
 def mine_in_rounds(
@@ -61,7 +61,7 @@ def _walk_past_complexes(walk: Walk, budget: int) -> list[Grown]:
     degrees = np.diff(graph.starts)
     while not walk.finished and walk.work < budget:
         remaining = budget - walk.work
-        share = max(LEAST_SEED_WORK, remaining // SEED_SHARE)
+        share = max(MIN_SEED_WORK, remaining // SEED_SHARE)
         walk.advance(min(SLICE, remaining, 20 * share), share)
         if walk.seed_work >= share:
             nodes = walk.rewind()

@@ -5,9 +5,9 @@ import numpy as np
 from markergraph.analysis.network import SignedSets
 from markergraph.analysis.search.bits import (
     BLOCK,
-    Indices,
     Ints,
     Longs,
+    Unsigned,
     block_at_least,
     loop,
     lowest_bit,
@@ -65,7 +65,7 @@ class Walk:
         """The work below the latest seed, if that is unfinished."""
         return self.work - int(self.position[WORK_BEFORE]) if self.position[SIZE] >= 2 else 0
 
-    def rewind(self) -> Indices:
+    def rewind(self) -> Unsigned:
         """Forget the latest seed's search, so that it starts again. Returns the nodes in hand."""
         position, path = self.position, self.path
         nodes = path.joined[: position[SIZE]].copy()

@@ -6,19 +6,16 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from markergraph.analysis.prepare import Matrix
-from markergraph.analysis.resampling import generator, run_each
+from markergraph.analysis.resampling import at_most, generator, run_each
+from markergraph.analysis.stats import Floats, Indices, Labelling, Matrix, empirical_p
 from markergraph.analysis.subtypes.clustering import Ensemble, Method
-from markergraph.analysis.subtypes.features import Features, Indices, at_most
-from markergraph.analysis.subtypes.forest import Group
-from markergraph.analysis.subtypes.nulls import Urn, empirical_p
-from markergraph.analysis.subtypes.partitions import Division
-from markergraph.analysis.subtypes.trees import Labelling, adjusted_rand
+from markergraph.analysis.subtypes.dendrograms import Group
+from markergraph.analysis.subtypes.features import Features
+from markergraph.analysis.subtypes.nulls import GeneSetSampler
+from markergraph.analysis.subtypes.partitions import Clusterings
+from markergraph.analysis.subtypes.trees import adjusted_rand
 from markergraph.model.subtype_options import SubtypeOptions
-
-Scores = NDArray[np.float64]
 
 REPEATS = 40
 REPEAT_SHARE = 0.8
@@ -28,9 +25,9 @@ RANDOM_CONSENSUSES = 20
 NULL_SAMPLES = 150
 
 
-def resample(division: Division, known: Labelling | None) -> pd.DataFrame:
+def resample(clusterings: Clusterings, known: Labelling | None) -> pd.DataFrame:
     """stability, ari_low, ari_high of each partition, from clustering part of the samples anew."""
-    task = partial(_repeat, division, known)
+    task = partial(_repeat, clusterings, known)
     repeats = np.array(run_each(task, range(REPEATS), "Resampling the subtypes"))
     low, high = np.quantile(repeats[:, :, 1], [0.025, 0.975], axis=0)
     stability = repeats[:, :, 0].mean(axis=0)
@@ -38,19 +35,19 @@ def resample(division: Division, known: Labelling | None) -> pd.DataFrame:
 
 
 def random_consensus(
-    genes: Features, division: Division, known: Labelling, options: SubtypeOptions
-) -> Scores:
+    genes: Features, clusterings: Clusterings, known: Labelling, options: SubtypeOptions
+) -> Floats:
     """The ARI of the consensus when every module is replaced by as many random genes."""
-    consensus, forest = division.partitions[0], division.forest
-    sizes = [len(forest.sets[place]) for place in _thinned(consensus.group)]
+    consensus, dendrograms = clusterings.partitions[0], clusterings.dendrograms
+    sizes = [len(dendrograms.sets[place]) for place in _thinned(consensus.group)]
     among = _with_class(known, REPEAT_SAMPLES, options.seed)
     values, pool = genes.take(among).values, np.arange(len(genes.names))
 
     def score(repeat: int) -> float:
         rng = generator(options.seed, "random consensus", repeat)
-        sets = [Urn.plain(pool, size).draw(1, rng)[0] for size in sizes]
-        trees = forest.method.trees_of_sets(values, sets)
-        ensemble = Ensemble.of(forest.method, values, sets, trees)
+        sets = [GeneSetSampler.plain(pool, size).draw(1, rng)[0] for size in sizes]
+        trees = dendrograms.method.trees_of_sets(values, sets)
+        ensemble = Ensemble.of(dendrograms.method, values, sets, trees)
         labels = ensemble.partition(min(consensus.k, len(among)))
         return float(adjusted_rand(labels, known[among])[0])
 
@@ -69,19 +66,19 @@ def module_nulls(
     among = _with_class(known, NULL_SAMPLES, options.seed)
     values, classes, by_variance = genes.take(among).values, known[among], genes.by_variance()
 
-    def test(place: int) -> dict[str, tuple[float, Scores]]:
+    def test(place: int) -> dict[str, tuple[float, Floats]]:
         _, rows, k = modules[place]
         k = min(k, len(among))
         observed = adjusted_rand(method.cut(values[rows], k), classes)[0]
-        urns = {"matched": Urn.matched(by_variance, rows)}
+        samplers = {"matched": GeneSetSampler.matched(by_variance, rows)}
         # From a pool barely larger than the module, every draw is nearly the same set.
         if len(unrelated) >= 2 * len(rows):
-            urns["unrelated"] = Urn.plain(unrelated, len(rows))
+            samplers["unrelated"] = GeneSetSampler.plain(unrelated, len(rows))
         found = {}
-        for name, urn in urns.items():
+        for name, sampler in samplers.items():
             rng = generator(options.seed, f"{name} sets", place)
-            null = null_ari(method, values, urn, k, classes, options.null_sets, rng)
-            found[name] = empirical_p(observed, null), null
+            null = null_ari(method, values, sampler, k, classes, options.null_sets, rng)
+            found[name] = float(empirical_p(observed, null)), null
         return found
 
     tested = run_each(test, range(len(modules)), "Testing modules against random gene sets")
@@ -96,25 +93,25 @@ def module_nulls(
 def null_ari(
     method: Method,
     values: Matrix,
-    urn: Urn,
+    sampler: GeneSetSampler,
     k: int,
     known: Labelling,
     count: int,
     rng: np.random.Generator,
-) -> Scores:
-    stacks = urn.batches(values, count, rng)
+) -> Floats:
+    stacks = sampler.batches(values, count, rng)
     return np.concatenate([adjusted_rand(method.cut(stack, k), known) for stack in stacks])
 
 
-def _repeat(division: Division, known: Labelling | None, repeat: int) -> Scores:
-    forest, samples = division.forest, len(division.clustered)
+def _repeat(clusterings: Clusterings, known: Labelling | None, repeat: int) -> Floats:
+    dendrograms, samples = clusterings.dendrograms, len(clusterings.clustered)
     size = min(REPEAT_SAMPLES, int(np.ceil(REPEAT_SHARE * samples)))
-    among = at_most(size, samples, generator(forest.method.seed, "stability", repeat))
-    needed = sorted({place for found in division.partitions for place in _thinned(found.group)})
-    values = forest.values.take(among, axis=1)
-    trees = forest.method.trees_of_sets(values, [forest.sets[place] for place in needed])
-    scores = np.full((len(division.partitions), 2), np.nan)
-    for row, partition in zip(scores, division.partitions, strict=True):
+    among = at_most(size, samples, generator(dendrograms.method.seed, "stability", repeat))
+    needed = sorted({place for found in clusterings.partitions for place in _thinned(found.group)})
+    values = dendrograms.values.take(among, axis=1)
+    trees = dendrograms.method.trees_of_sets(values, [dendrograms.sets[place] for place in needed])
+    scores = np.full((len(clusterings.partitions), 2), np.nan)
+    for row, partition in zip(scores, clusterings.partitions, strict=True):
         if not 1 < partition.k < size:
             continue
         own = trees.take(np.searchsorted(needed, _thinned(partition.group)).tolist())
@@ -124,7 +121,7 @@ def _repeat(division: Division, known: Labelling | None, repeat: int) -> Scores:
             labels = partition.ensemble.among(among, own).partition(partition.k)
         row[0] = adjusted_rand(labels, partition.labels[among])[0]
         if known is not None:
-            row[1] = adjusted_rand(labels, known[division.clustered[among]])[0]
+            row[1] = adjusted_rand(labels, known[clusterings.clustered[among]])[0]
     return scores
 
 

@@ -5,22 +5,22 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.prepare import Matrix
+from markergraph.analysis.stats import Matrix
 from markergraph.analysis.subtypes.clustering import Method, squared_distances
 from markergraph.analysis.subtypes.features import Features, gene_features, marker_features
 from markergraph.model.errors import InputError, listed
 from markergraph.model.inputs import Cohort
 from markergraph.model.subtypes import NONE, AssignmentResult, SubtypeResult
 
-LEAST_SAMPLES = 10
-LEAST_FEATURES = 5
+MIN_SAMPLES = 10
+MIN_FEATURES = 5
 
 
 def assign_subtypes(cohort: Cohort, subtypes: SubtypeResult) -> AssignmentResult:
     """Give each sample the subtype with the nearest mean, after standardising within the cohort."""
-    if len(cohort.samples) < LEAST_SAMPLES:
+    if len(cohort.samples) < MIN_SAMPLES:
         raise InputError(
-            f"Subtypes are assigned to {LEAST_SAMPLES} or more samples at once, because genes are "
+            f"Subtypes are assigned to {MIN_SAMPLES} or more samples at once, because genes are "
             f"centred within the cohort; {cohort.name} has {len(cohort.samples)}."
         )
     return assign_features(gene_features(cohort, subtypes.missing_values), cohort.name, subtypes)
@@ -37,7 +37,7 @@ def assign_features(genes: Features, cohort: str, subtypes: SubtypeResult) -> As
             means = centroids[id].pivot(index="feature", columns="subtype", values="value")
             source = markers if centroids[id]["marker"].iloc[0] else genes
             shared = means.index[source.names.get_indexer(means.index) >= 0]
-            if len(shared) < min(LEAST_FEATURES, len(means)):
+            if len(shared) < min(MIN_FEATURES, len(means)):
                 unmeasured.append(id)
                 continue
             if len(shared) < len(means) / 2:

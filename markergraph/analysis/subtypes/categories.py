@@ -10,17 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from markergraph.analysis.ontology import (
-    annotate_sets,
-    false_discovery_rates,
-    hypergeometric_tail,
-    propagate,
-)
+from markergraph.analysis.ontology import annotate_sets, propagate
+from markergraph.analysis.stats import false_discovery_rates, hypergeometric_tail
 from markergraph.model.inputs import GeneSets, Ontology
 
 
 @dataclass(frozen=True)
-class Terms:
+class TermMatrix:
     """One side of the pairs."""
 
     table: pd.DataFrame
@@ -28,16 +24,16 @@ class Terms:
     matrix: sparse.csr_array
     """Background genes by these terms."""
 
-    def where(self, keep: pd.Series) -> Terms:
-        return Terms(self.table[keep], self.matrix[:, np.flatnonzero(keep)])
+    def where(self, keep: pd.Series) -> TermMatrix:
+        return TermMatrix(self.table[keep], self.matrix[:, np.flatnonzero(keep)])
 
 
 @dataclass(frozen=True)
 class Categories:
     background: NDArray[np.intp]
     """Which of the measured genes are in some category."""
-    processes: Terms
-    components: Terms
+    processes: TermMatrix
+    components: TermMatrix
     """Flat gene sets are processes in one nameless component, which holds every gene."""
     above: sparse.csr_array
     """Components by components: true where the column is a proper ancestor of the row."""
@@ -54,23 +50,23 @@ class Categories:
         )
         terms = annotated.terms.assign(id="") if flat else annotated.terms
 
-        def side(namespace: str) -> Terms:
+        def side(namespace: str) -> TermMatrix:
             keep = (terms["namespace"] == namespace) & (terms["size"] > 0)
-            return Terms(terms[keep], annotated.matrix[:, np.flatnonzero(keep)].tocsr())
+            return TermMatrix(terms[keep], annotated.matrix[:, np.flatnonzero(keep)].tocsr())
 
         processes = side("gene_set" if flat else "biological_process")
         components = side("cellular_component")
         located = not components.table.empty
         if not located:
             anywhere = pd.DataFrame({"id": [""], "name": "", "size": len(genes), "root": False})
-            components = Terms(anywhere, sparse.csr_array(np.ones((len(genes), 1), np.int32)))
+            components = TermMatrix(anywhere, sparse.csr_array(np.ones((len(genes), 1), np.int32)))
         # Flat sets are often a hand-picked few, so genes outside them still count as background.
         covered = (np.diff(processes.matrix.indptr) > 0) | flat
         background = np.flatnonzero(covered & (np.diff(components.matrix.indptr) > 0))
 
-        def usable(side: Terms) -> Terms:
+        def usable(side: TermMatrix) -> TermMatrix:
             keep = (side.table["size"] >= least_size) & (roots | ~side.table["root"])
-            return Terms(side.table, side.matrix[background]).where(keep)
+            return TermMatrix(side.table, side.matrix[background]).where(keep)
 
         processes, components = usable(processes), usable(components)
         places = components.table.index

@@ -9,16 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from markergraph.analysis.prepare import Matrix
 from markergraph.analysis.resampling import generator
-from markergraph.analysis.subtypes.features import Indices
+from markergraph.analysis.stats import Indices, Labelling, Matrix
 from markergraph.analysis.subtypes.separation import (
     FLAT_SEPARATION,
     Points,
     leading_components,
     separations,
 )
-from markergraph.analysis.subtypes.trees import Labelling, Trees, adjusted_rand
+from markergraph.analysis.subtypes.trees import Linkages, adjusted_rand
 
 # Cuts a little finer than k tell a cluster's core from its fringe.
 CUT_WEIGHTS = (0.5, 0.25, 0.25)
@@ -51,8 +50,8 @@ class Method:
         cosines: Matrix = products / np.outer(lengths, lengths)
         return cosines
 
-    def trees(self, values: Matrix) -> Trees:
-        return Trees.grow(self.products(values), ward=self.linkage == "ward")
+    def trees(self, values: Matrix) -> Linkages:
+        return Linkages.grow(self.products(values), ward=self.linkage == "ward")
 
     def cut(self, values: Matrix, k: int, clustered: Indices | None = None) -> Labelling:
         """Stacked sets by samples: the k clusters of each, found among the `clustered` samples."""
@@ -61,8 +60,8 @@ class Method:
         labels = self.trees(values.take(clustered, axis=-1)).cut(k)
         return extended(self.profiles(values), clustered, labels)
 
-    def trees_of_sets(self, values: Matrix, sets: Sequence[Indices]) -> Trees:
-        return Trees.joined([self.trees(values[rows]) for rows in sets])
+    def trees_of_sets(self, values: Matrix, sets: Sequence[Indices]) -> Linkages:
+        return Linkages.joined([self.trees(values[rows]) for rows in sets])
 
 
 @dataclass(frozen=True)
@@ -70,19 +69,21 @@ class Ensemble:
     """Sets of features, each with its own tree of the samples, and what they say together."""
 
     method: Method
-    trees: Trees
+    trees: Linkages
     cosines: Matrix
     """Between samples, on the union of the sets."""
     points: Points
     """The samples on that union's leading principal components."""
 
     @classmethod
-    def of(cls, method: Method, values: Matrix, sets: Sequence[Indices], trees: Trees) -> Ensemble:
+    def of(
+        cls, method: Method, values: Matrix, sets: Sequence[Indices], trees: Linkages
+    ) -> Ensemble:
         pooled = values[union(sets)]
         points = leading_components(method.profiles(pooled))
         return cls(method, trees, method.cosines(pooled), points)
 
-    def among(self, samples: Indices, trees: Trees) -> Ensemble:
+    def among(self, samples: Indices, trees: Linkages) -> Ensemble:
         """For some of the samples, given their own trees."""
         return Ensemble(self.method, trees, self.cosines[samples][:, samples], self.points[samples])
 
@@ -103,10 +104,10 @@ class Ensemble:
             for finer, weight in enumerate(CUT_WEIGHTS):
                 cut = min(k + finer, len(similarity))
                 similarity += (1 - TIE_BREAK) * weight * self.together(cut)
-            tree = Trees.grow(similarity, ward=self.method.linkage == "ward")
-        labels = _settled(similarity, tree.cut(k)[0])
+            tree = Linkages.grow(similarity, ward=self.method.linkage == "ward")
+        labels = kernel_kmeans(similarity, tree.cut(k)[0])
         # Angles ignore how far out a sample lies. Where there is a valley, cut along it.
-        by_distance = _settled(self.points @ self.points.T, labels)
+        by_distance = kernel_kmeans(self.points @ self.points.T, labels)
         before, after = (min(separations(self.points, x).values()) for x in (labels, by_distance))
         return by_distance if after > max(before, FLAT_SEPARATION) else labels
 
@@ -156,7 +157,7 @@ def _averaging(labels: Labelling) -> Matrix:
     return weights
 
 
-def _settled(products: NDArray[np.floating], labels: Labelling) -> Labelling:
+def kernel_kmeans(products: NDArray[np.floating], labels: Labelling) -> Labelling:
     """K-means on inner products: a tree never revisits an early merge, and this does."""
     for _ in range(30):
         weights = _averaging(labels)

@@ -8,15 +8,14 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy import sparse
 
+from markergraph.analysis.activity import activities, standardise
+from markergraph.analysis.expression import infer_scale, prepare
+from markergraph.analysis.network import SignedSets
 from markergraph.analysis.ontology import positions
-from markergraph.analysis.prepare import Matrix, infer_scale, prepare
+from markergraph.analysis.stats import Indices, Matrix
 from markergraph.model.errors import InputError
 from markergraph.model.inputs import Cohort
-
-Indices = NDArray[np.intp]
 
 PAPER_MOST_MISSING = 0.05
 
@@ -63,8 +62,7 @@ class Features:
         return Features(self.names, self.samples[columns], self.values.take(columns, axis=1))
 
     def standardised(self, rows: Indices) -> Matrix:
-        scores: Matrix = self.values[rows] / self.spread[rows, None]
-        return scores
+        return standardise(self.values[rows], ddof=1)
 
 
 def gene_features(cohort: Cohort, missing_values: str) -> Features:
@@ -86,17 +84,10 @@ def gene_features(cohort: Cohort, missing_values: str) -> Features:
 def marker_features(genes: Features, markers: pd.DataFrame) -> Features:
     """The mean signed z-score of each marker (marker, gene, sign) with half its genes measured."""
     markers = markers.assign(marker=markers["marker"].astype("str"))
-    markers = markers.assign(row=genes.names.get_indexer(markers["gene"]))
-    measured = markers["row"] >= 0
-    markers = markers[measured & (measured.groupby(markers["marker"]).transform("mean") >= 0.5)]
-    marker, names = pd.factorize(markers["marker"], sort=True)
-    rows = markers["row"].to_numpy()
-    weights = markers["sign"].to_numpy() / np.bincount(marker)[marker] / genes.spread[rows]
-    shape = len(names), len(genes.names)
-    averaging = sparse.csr_array((weights.astype(np.float32), (marker, rows)), shape=shape)
-    return Features.centred(names, genes.samples, averaging @ genes.values)
-
-
-def at_most(most: int, count: int, rng: np.random.Generator) -> Indices:
-    """All of `count` positions, or a random `most` of them, in order."""
-    return np.sort(rng.permutation(count)[:most]).astype(np.intp)
+    measured = markers["gene"].isin(genes.names).groupby(markers["marker"]).mean()
+    names, rows = (
+        measured.index[measured >= 0.5].rename(None),
+        np.unique(genes.rows(markers["gene"])),
+    )
+    sets = SignedSets.of_table(markers, names, genes.names[rows])
+    return Features.centred(names, genes.samples, activities(sets, genes.standardised(rows)))

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.resampling import generator
-from markergraph.analysis.subtypes.features import Indices, at_most
-from markergraph.analysis.subtypes.partitions import Division, Partition
-from markergraph.analysis.subtypes.trees import Trees
+from markergraph.analysis.resampling import at_most, generator
+from markergraph.analysis.stats import Indices
+from markergraph.analysis.subtypes.partitions import Clusterings, Partition
+from markergraph.analysis.subtypes.trees import Linkages
 
 CONSENSUS_SAMPLES = 120
 HEATMAP_SAMPLES = 250
@@ -16,29 +16,31 @@ HEATMAP_FEATURES = 30
 HEATMAP_MODULES = 6
 
 
-def consensus_matrix(division: Division) -> pd.DataFrame:
-    consensus = division.partitions[0]
+def consensus_matrix(clusterings: Clusterings) -> pd.DataFrame:
+    consensus = clusterings.partitions[0]
     if consensus.ensemble is None or len(consensus.group) < 2:
         return pd.DataFrame()
-    shown = _shown(division, CONSENSUS_SAMPLES)
+    shown = _shown(clusterings, CONSENSUS_SAMPLES)
     together = consensus.ensemble.together(max(consensus.k, 2), shown)
-    order = _leaves(Trees.grow(together, ward=False))
+    order = _leaves(Linkages.grow(together, ward=False))
     order = order[np.argsort(consensus.labels[shown[order]], kind="stable")]
-    names = division.features.samples[division.clustered[shown[order]]]
+    names = clusterings.features.samples[clusterings.clustered[shown[order]]]
     row, column = np.indices(together.shape).reshape(2, -1)
     cells = {"row": row, "column": column, "sample": names[row], "other": names[column]}
     return pd.DataFrame(cells).assign(together=_rounded(together[order[row], order[column]]))
 
 
-def heatmaps(division: Division) -> tuple[pd.DataFrame, pd.DataFrame]:
+def heatmaps(clusterings: Clusterings) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Cells and dendrogram brackets: each view's first module, then others, and the markers."""
-    in_view = division.modules.groupby("view").cumcount() + (division.modules["view"] == "none")
+    in_view = clusterings.modules.groupby("view").cumcount() + (
+        clusterings.modules["view"] == "none"
+    )
     leading = set(
-        division.modules["module"][in_view.sort_values(kind="stable").index[:HEATMAP_MODULES]]
+        clusterings.modules["module"][in_view.sort_values(kind="stable").index[:HEATMAP_MODULES]]
     )
     drawn = [
-        _heatmap(division, partition)
-        for partition in division.partitions
+        _heatmap(clusterings, partition)
+        for partition in clusterings.partitions
         if partition.id in leading
         or partition.kind == "markers"
         or (partition.kind == "consensus" and not leading)
@@ -46,15 +48,15 @@ def heatmaps(division: Division) -> tuple[pd.DataFrame, pd.DataFrame]:
     return pd.concat(cells for cells, _ in drawn), pd.concat(brackets for _, brackets in drawn)
 
 
-def _heatmap(division: Division, partition: Partition) -> tuple[pd.DataFrame, pd.DataFrame]:
-    features, rows = division.features, division.rows(partition)
-    shown = _shown(division, HEATMAP_SAMPLES)
-    tree = division.forest.method.trees(division.forest.values[rows][:, shown])
+def _heatmap(clusterings: Clusterings, partition: Partition) -> tuple[pd.DataFrame, pd.DataFrame]:
+    features, rows = clusterings.features, clusterings.rows(partition)
+    shown = _shown(clusterings, HEATMAP_SAMPLES)
+    tree = clusterings.dendrograms.method.trees(clusterings.dendrograms.values[rows][:, shown])
     order = _leaves(tree)
-    samples = division.clustered[shown[order]]
+    samples = clusterings.clustered[shown[order]]
     rows = rows[np.argsort(-features.spread[rows], kind="stable")[:HEATMAP_FEATURES]]
     scores = features.standardised(rows)[:, samples]
-    by_pattern = _leaves(Trees.grow(scores @ scores.T, ward=False))
+    by_pattern = _leaves(Linkages.grow(scores @ scores.T, ward=False))
     row, column = np.indices(scores.shape).reshape(2, -1)
     cells = {
         "partition": partition.id,
@@ -67,14 +69,14 @@ def _heatmap(division: Division, partition: Partition) -> tuple[pd.DataFrame, pd
     return pd.DataFrame(cells), _brackets(tree, order).assign(partition=partition.id)
 
 
-def _leaves(tree: Trees) -> Indices:
+def _leaves(tree: Linkages) -> Indices:
     leaves = [[leaf] for leaf in range(tree.merges.shape[1] + 1)]
     for kept, joined in tree.merges[0]:
         leaves[kept] += leaves[joined]
     return np.array(leaves[0])
 
 
-def _brackets(tree: Trees, order: Indices) -> pd.DataFrame:
+def _brackets(tree: Linkages, order: Indices) -> pd.DataFrame:
     place, level = np.argsort(order).astype(float), np.zeros(len(order))
     brackets = []
     for (kept, joined), height in zip(tree.merges[0], tree.heights[0], strict=True):
@@ -84,9 +86,9 @@ def _brackets(tree: Trees, order: Indices) -> pd.DataFrame:
     return pd.DataFrame(brackets, columns=columns, dtype=float).round(4)
 
 
-def _shown(division: Division, most: int) -> Indices:
-    rng = generator(division.forest.method.seed, "figures")
-    return at_most(most, len(division.clustered), rng)
+def _shown(clusterings: Clusterings, most: int) -> Indices:
+    rng = generator(clusterings.dendrograms.method.seed, "figures")
+    return at_most(most, len(clusterings.clustered), rng)
 
 
 def _rounded(values: np.ndarray) -> np.ndarray:

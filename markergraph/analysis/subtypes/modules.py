@@ -7,8 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from markergraph.analysis.stats import Indices
 from markergraph.analysis.subtypes.categories import Categories
-from markergraph.analysis.subtypes.features import Features, Indices, gene_features
+from markergraph.analysis.subtypes.features import Features, gene_features
 from markergraph.model.inputs import Cohort, GeneSets, Ontology
 from markergraph.model.subtype_options import ModuleOptions
 from markergraph.model.subtypes import ModuleResult

@@ -8,19 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from markergraph.analysis.activity import standardise
 from markergraph.analysis.compiled import kernel
-from markergraph.analysis.prepare import Matrix
-from markergraph.analysis.subtypes.features import Indices
+from markergraph.analysis.stats import Indices, Matrix
 
 VARIANCE_BINS = 50
-LEAST_BIN = 20
+MIN_BIN = 20
 RANDOM_PAIRS = 10_000
 COEXPRESSION_P = 0.005
 BATCH_CELLS = 500_000
 
 
 @dataclass(frozen=True)
-class Urn:
+class GeneSetSampler:
     """Draws sets of distinct genes. A set's i-th gene comes from `genes[starts[i]:ends[i]]`."""
 
     genes: Indices
@@ -28,13 +28,13 @@ class Urn:
     ends: Indices
 
     @classmethod
-    def plain(cls, genes: Indices, size: int) -> Urn:
+    def plain(cls, genes: Indices, size: int) -> GeneSetSampler:
         return cls(genes, np.arange(size), np.full(size, len(genes)))
 
     @classmethod
-    def matched(cls, by_variance: Indices, module: Indices) -> Urn:
+    def matched(cls, by_variance: Indices, module: Indices) -> GeneSetSampler:
         """Sets with as many genes as the module has in each fiftieth of the ranking by variance."""
-        width = max(LEAST_BIN, len(by_variance) // VARIANCE_BINS)
+        width = max(MIN_BIN, len(by_variance) // VARIANCE_BINS)
         firsts = np.flatnonzero(np.isin(by_variance, module)) // width * width
         earlier = np.arange(len(firsts)) - np.searchsorted(firsts, firsts)
         return cls(by_variance, firsts + earlier, np.minimum(firsts + width, len(by_variance)))
@@ -56,8 +56,7 @@ def unrelated_genes(
     values: Matrix, annotated: Indices, in_modules: Indices, rng: np.random.Generator
 ) -> Indices:
     """The paper's pool: annotated genes in no module and co-expressed with no module gene."""
-    scores = values - values.mean(axis=1, keepdims=True)
-    scores /= np.maximum(np.linalg.norm(scores, axis=1, keepdims=True), 1e-9)
+    scores = standardise(values)
     first = rng.integers(len(scores), size=RANDOM_PAIRS)
     second = (first + rng.integers(1, len(scores), size=RANDOM_PAIRS)) % len(scores)
     chance = np.abs(np.einsum("ij,ij->i", scores[first], scores[second]))
@@ -69,23 +68,19 @@ def unrelated_genes(
     return pool
 
 
-def empirical_p(observed: float, null: NDArray[np.float64]) -> float:
-    """(b + 1) / (n + 1). Ties count against the observation, rounding notwithstanding."""
-    reached = np.sum(null >= observed - 1e-9 * abs(observed))
-    return float((reached + 1) / (len(null) + 1))
-
-
 @kernel
-def _draw(genes: Indices, starts: Indices, ends: Indices, luck: NDArray[np.float64]) -> Indices:
+def _draw(
+    genes: Indices, starts: Indices, ends: Indices, random_keys: NDArray[np.float64]
+) -> Indices:
     """A partial Fisher-Yates shuffle, so that a set costs its own size and not the pool's."""
-    sets = np.empty(luck.shape, np.intp)
-    for draw in range(len(luck)):
+    sets = np.empty(random_keys.shape, np.intp)
+    for draw in range(len(random_keys)):
         for i in range(len(starts)):
-            picked = starts[i] + int(luck[draw, i] * (ends[i] - starts[i]))
+            picked = starts[i] + int(random_keys[draw, i] * (ends[i] - starts[i]))
             sets[draw, i] = genes[picked]
             genes[picked], genes[starts[i]] = genes[starts[i]], genes[picked]
         # Undo the swaps, so that a set does not depend on where its batch began.
         for i in range(len(starts) - 1, -1, -1):
-            picked = starts[i] + int(luck[draw, i] * (ends[i] - starts[i]))
+            picked = starts[i] + int(random_keys[draw, i] * (ends[i] - starts[i]))
             genes[picked], genes[starts[i]] = genes[starts[i]], genes[picked]
     return sets

@@ -7,10 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from markergraph.analysis.stats import Indices, Labelling
 from markergraph.analysis.subtypes.clustering import Ensemble, Method, union
-from markergraph.analysis.subtypes.features import Features, Indices
-from markergraph.analysis.subtypes.forest import Choice, Forest, Group, by_falling_size
-from markergraph.analysis.subtypes.trees import Labelling
+from markergraph.analysis.subtypes.dendrograms import (
+    Group,
+    KSelection,
+    ModuleDendrograms,
+    by_falling_size,
+)
+from markergraph.analysis.subtypes.features import Features
 from markergraph.analysis.subtypes.views import find_views
 from markergraph.model.errors import counted
 from markergraph.model.subtype_options import SubtypeOptions
@@ -28,7 +33,7 @@ class Partition:
     labels: Labelling
     ensemble: Ensemble | None = None
     """None for a module, whose partition is a plain cut of its tree, as in its nulls."""
-    choice: Choice | None = None
+    choice: KSelection | None = None
 
     @property
     def k(self) -> int:
@@ -36,19 +41,19 @@ class Partition:
 
 
 @dataclass(frozen=True)
-class Division:
+class Clusterings:
     features: Features
     """The genes and markers of any set, for every sample."""
     clustered: Indices
-    """The samples that the forest and the partitions' labels cover."""
-    forest: Forest
+    """The samples that the dendrograms and the partitions' labels cover."""
+    dendrograms: ModuleDendrograms
     """Its first sets are the modules."""
     partitions: list[Partition]
     modules: pd.DataFrame
     """module, view, k."""
 
     def rows(self, partition: Partition) -> Indices:
-        return union([self.forest.sets[place] for place in partition.group])
+        return union([self.dendrograms.sets[place] for place in partition.group])
 
 
 def divide(
@@ -58,17 +63,19 @@ def divide(
     markers: Features | None,
     clustered: Indices,
     options: SubtypeOptions,
-) -> Division:
+) -> Clusterings:
     gene_sets = [*modules.values(), np.sort(genes.by_variance()[: options.baseline_genes])]
     baseline = (len(modules),)
     if modules:
         gene_sets.append(union(list(modules.values())))
     features, sets = _compact(genes, gene_sets, markers)
     method = Method(options.distance, options.linkage, options.combine, options.seed)
-    forest = Forest.grow(method, features.take(clustered).values, sets, options.max_k, options.k)
+    dendrograms = ModuleDendrograms.grow(
+        method, features.take(clustered).values, sets, options.max_k, options.k
+    )
 
     def chosen(id: str, kind: str, name: str, group: Group) -> list[Partition]:
-        choice = forest.choice(group)
+        choice = dendrograms.choice(group)
         k = options.k or choice.k
         found = Partition(id, kind, name, group, choice.labels[max(k, 2)], choice.ensemble, choice)
         if k > 1:
@@ -77,7 +84,7 @@ def divide(
         return [replace(found, labels=np.zeros_like(found.labels)), split]
 
     def fixed(id: str, kind: str, name: str, group: Group, k: int) -> Partition:
-        ensemble = forest.ensemble(group)
+        ensemble = dendrograms.ensemble(group)
         return Partition(id, kind, name, group, by_falling_size(ensemble.partition(k)), ensemble)
 
     top = f"the {len(sets[len(modules)]):,} most variable genes"
@@ -87,16 +94,16 @@ def divide(
     else:
         source, group = (on_markers, (len(sets) - 1,)) if on_markers else (top, baseline)
     partitions = chosen("consensus", "consensus", source, group)
-    k = options.k or max(forest.choice(group).k, 2)
+    k = options.k or max(dendrograms.choice(group).k, 2)
 
     table = pd.DataFrame({"module": list(modules), "view": "none", "k": options.k or 2})
     ids = list(modules)
-    for number, view in enumerate(find_views(forest, len(modules), options.max_views), 1):
+    for number, view in enumerate(find_views(dendrograms, len(modules), options.max_views), 1):
         name = _view_name([names[ids[place]] for place in view])
         # A view of every module is the consensus again, and needs no split of its own.
         partitions += chosen(f"view{number}", "view", name, view)[: 1 if view == group else 2]
         table.loc[list(view), "view"] = f"view{number}"
-        table.loc[list(view), "k"] = options.k or max(forest.choice(view).k, 2)
+        table.loc[list(view), "k"] = options.k or max(dendrograms.choice(view).k, 2)
     if on_markers and modules:
         partitions += chosen("markers", "markers", on_markers, (len(sets) - 1,))
     if modules:
@@ -105,11 +112,11 @@ def divide(
     if group != baseline:
         partitions.append(fixed("top_genes", "baseline", top, baseline, k))
     for place, module in enumerate(ids[:LISTED_MODULES]):
-        labels = forest.trees.take([place]).cut(int(table["k"].iloc[place]))[0]
+        labels = dendrograms.trees.take([place]).cut(int(table["k"].iloc[place]))[0]
         partitions.append(
             Partition(module, "module", names[module], (place,), by_falling_size(labels))
         )
-    return Division(features, clustered, forest, partitions, table)
+    return Clusterings(features, clustered, dendrograms, partitions, table)
 
 
 def _compact(

@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from markergraph.analysis.compiled import kernel
-from markergraph.analysis.prepare import Matrix
-from markergraph.analysis.subtypes.trees import Labelling
+from markergraph.analysis.stats import Labelling, Matrix, empirical_p
 
 Points = NDArray[np.float64]
 
@@ -30,7 +29,7 @@ PAIR_COMPONENTS = 5
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Separation:
     """About the least distinct pair among some clusters."""
 
     separation: float = np.nan
@@ -69,11 +68,11 @@ def separations(points: Points, labels: Labelling) -> dict[tuple[int, int], floa
     return found
 
 
-def weigh(points: Points, labels: Labelling, rng: np.random.Generator) -> Evidence:
+def weigh(points: Points, labels: Labelling, rng: np.random.Generator) -> Separation:
     """Test the pairs of clusters, closest first, until one proves to be a single cloud."""
     sizes = np.bincount(labels)
     if len(sizes) < 2 or sizes.min() < least_size(len(labels)):
-        return Evidence()
+        return Separation()
     tested = []
     apart = separations(points, labels)
     for first, second in sorted(apart, key=apart.__getitem__):
@@ -82,11 +81,11 @@ def weigh(points: Points, labels: Labelling, rng: np.random.Generator) -> Eviden
         own = leading_components(points[pair].T, PAIR_COMPONENTS)
         separation = _separation(own, labels[pair] == second)
         null = _null(own, rng)
-        p = (np.sum(null >= separation) + 1) / (len(null) + 1)
+        p = float(empirical_p(separation, null))
         low, high = np.quantile(null, [0.025, 0.975])
-        luck = FLAT_MARGIN * np.sqrt(1 / sizes[first] + 1 / sizes[second])
-        needed = max(null.max(), FLAT_SEPARATION + luck)
-        tested.append(Evidence(separation, needed, low, high, p))
+        margin = FLAT_MARGIN * np.sqrt(1 / sizes[first] + 1 / sizes[second])
+        needed = max(null.max(), FLAT_SEPARATION + margin)
+        tested.append(Separation(separation, needed, low, high, p))
         if not tested[-1].distinct:
             return tested[-1]
     return min(tested, key=lambda evidence: evidence.separation - evidence.needed)
@@ -125,15 +124,15 @@ def _along_means(points: Points, second: NDArray[np.bool_]) -> NDArray[np.float6
 @kernel
 def _separation(points: Points, second: NDArray[np.bool_]) -> float:
     places = _along_means(points, second)
-    squares, freedom = np.zeros(2), np.full(2, -1.0)
+    squares, df = np.zeros(2), np.full(2, -1.0)
     for i in range(len(places)):
         squares[int(second[i])] += (places[i] - (1 if second[i] else -1)) ** 2
-        freedom[int(second[i])] += 1
+        df[int(second[i])] += 1
     # A few samples can lie close by luck, so each variance borrows five from the pooled one.
-    borrowed = 5 * (squares[0] + squares[1]) / max(freedom[0] + freedom[1], 1.0)
+    borrowed = 5 * (squares[0] + squares[1]) / max(df[0] + df[1], 1.0)
     spread = 1e-9
     for side in range(2):
-        spread += np.sqrt((squares[side] + borrowed) / (freedom[side] + 5))
+        spread += np.sqrt((squares[side] + borrowed) / (df[side] + 5))
     return 2 / spread
 
 

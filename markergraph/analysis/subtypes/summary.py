@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from markergraph.analysis.samples.sheet import TECHNICAL, TIED_P, described
 from markergraph.analysis.subtypes import agreement
 from markergraph.analysis.subtypes.features import Features
-from markergraph.analysis.subtypes.partitions import LISTED_MODULES, Division, Partition
+from markergraph.analysis.subtypes.partitions import LISTED_MODULES, Clusterings, Partition
 from markergraph.analysis.subtypes.separation import ROTATIONS
-from markergraph.analysis.subtypes.sheet import TECHNICAL, TIED_P, described
 from markergraph.model.errors import listed
 from markergraph.model.subtype_options import SubtypeOptions
 from markergraph.model.subtypes import SubtypeResult
@@ -15,11 +15,13 @@ UNSTABLE = 0.6
 CLOSELY_TIED = 0.5
 
 
-def findings(result: SubtypeResult, division: Division, options: SubtypeOptions) -> tuple[str, ...]:
-    consensus = division.partitions[0]
+def findings(
+    result: SubtypeResult, clusterings: Clusterings, options: SubtypeOptions
+) -> tuple[str, ...]:
+    consensus = clusterings.partitions[0]
     others = [
         partition
-        for partition in division.partitions
+        for partition in clusterings.partitions
         if partition.kind in ("view", "markers") and partition.group != consensus.group
     ]
     sentences = [f"The consensus of {consensus.name} {_verdict(result, consensus, options)}"]
@@ -57,16 +59,18 @@ def findings(result: SubtypeResult, division: Division, options: SubtypeOptions)
 
 
 def notes(
-    result: SubtypeResult, division: Division, markers: Features | None, unrelated: int | None
+    result: SubtypeResult, clusterings: Clusterings, markers: Features | None, unrelated: int | None
 ) -> tuple[str, ...]:
     said = []
-    modules, samples = result.modules, len(division.features.samples)
+    modules, samples = result.modules, len(clusterings.features.samples)
     if modules.empty:
-        said.append(f"There is no module, so the consensus rests on {division.partitions[0].name}.")
-    if len(division.clustered) < samples:
         said.append(
-            f"A random {len(division.clustered):,} of the {samples:,} samples were clustered, and "
-            "the others joined the subtype with the nearest mean (max_clustered)."
+            f"There is no module, so the consensus rests on {clusterings.partitions[0].name}."
+        )
+    if len(clusterings.clustered) < samples:
+        said.append(
+            f"A random {len(clusterings.clustered):,} of the {samples:,} samples were clustered, "
+            "and the others joined the subtype with the nearest mean (max_clustered)."
         )
     if lost := result.markers["marker"].nunique() - (0 if markers is None else len(markers.names)):
         said.append(f"Markers left out because over half of their genes are not measured: {lost}.")
@@ -75,7 +79,7 @@ def notes(
             f"If the markers were mined against '{result.known_groups}' in this cohort, their "
             "agreement with it is no independent evidence."
         )
-    if splits := [found.id for found in division.partitions if found.kind == "split"]:
+    if splits := [found.id for found in clusterings.partitions if found.kind == "split"]:
         said.append(
             f"A continuum is cut in two so that it can be tested against survival: "
             f"{listed(splits)}. Its halves are not subtypes."

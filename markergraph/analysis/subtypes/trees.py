@@ -12,20 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from markergraph.analysis.compiled import kernel
-from markergraph.analysis.prepare import Matrix
-
-Labelling = NDArray[np.int64]
+from markergraph.analysis.stats import Labelling, Matrix
 
 
 @dataclass(frozen=True)
-class Trees:
+class Linkages:
     merges: NDArray[np.int64]
     """Trees by merges by 2, lowest first. A cluster goes by the first of its samples."""
     heights: Matrix
     """The mean of 1 - cosine, or for Ward the rise in the sum of squares of the unit vectors."""
 
     @classmethod
-    def grow(cls, products: Matrix, *, ward: bool) -> Trees:
+    def grow(cls, products: Matrix, *, ward: bool) -> Linkages:
         """Cluster by the angle between samples, given stacked matrices of their inner products."""
         stack = np.ascontiguousarray(products, np.float32).reshape(-1, *products.shape[-2:])
         merges, heights = _agglomerate(stack, ward)
@@ -34,12 +32,12 @@ class Trees:
         return cls(merges[tree, order], heights[tree, order])
 
     @classmethod
-    def joined(cls, parts: Sequence[Trees]) -> Trees:
+    def joined(cls, parts: Sequence[Linkages]) -> Linkages:
         merges = np.concatenate([part.merges for part in parts])
         return cls(merges, np.concatenate([part.heights for part in parts]))
 
-    def take(self, which: Sequence[int]) -> Trees:
-        return Trees(self.merges[list(which)], self.heights[list(which)])
+    def take(self, which: Sequence[int]) -> Linkages:
+        return Linkages(self.merges[list(which)], self.heights[list(which)])
 
     def cut(self, k: int) -> Labelling:
         """Trees by samples: clusters numbered from 0 in order of their first sample."""

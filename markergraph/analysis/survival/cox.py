@@ -11,10 +11,10 @@ import numpy as np
 from scipy import special
 
 from markergraph.analysis.compiled import kernel
-from markergraph.analysis.subtypes.features import Indices
-from markergraph.analysis.survival.outcomes import Flags, Floats, Outcomes
+from markergraph.analysis.samples.outcomes import Outcomes
+from markergraph.analysis.stats import Floats, Indices, Mask
 
-MOST_STEPS = 40
+MAX_STEPS = 40
 TOLERANCE = 1e-7
 # Where a term orders the events perfectly, its coefficient runs off past any such bound.
 RUNAWAY = 10.0
@@ -82,7 +82,7 @@ def fit(terms: Floats, outcomes: Outcomes) -> Fit | None:
     """Newton's method with step halving. None where there is no finite, unique estimate."""
     coefficients, step = np.zeros(len(terms)), np.zeros(len(terms))
     best = -np.inf
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         tried = coefficients + step
         at = _Derivatives(terms, tried @ terms, outcomes)
         if not best - 1e-9 * abs(best) <= at.likelihood < np.inf:
@@ -110,7 +110,7 @@ def fit_each(terms: Floats, outcomes: Outcomes) -> tuple[Floats, Floats, Floats]
 
 @kernel
 def _risk_sets(
-    terms: Floats, risk: Floats, event: Flags, blocks: Indices
+    terms: Floats, risk: Floats, event: Mask, blocks: Indices
 ) -> tuple[Floats, Floats, Floats]:
     """Each patient's expected events; and at each event, the terms' means and the total weight."""
     highest, events = risk[0], 0
@@ -155,12 +155,12 @@ def _risk_sets(
 
 
 @kernel
-def _fit_each(terms: Floats, event: Flags, blocks: Indices) -> tuple[Floats, Floats]:
+def _fit_each(terms: Floats, event: Mask, blocks: Indices) -> tuple[Floats, Floats]:
     """Newton's method, kept inside the bracket that the signs of the scores have drawn."""
     coefficients, errors = np.full(len(terms), np.nan), np.full(len(terms), np.nan)
     for row in range(len(terms)):
         values, coefficient, low, high = terms[row], 0.0, -RUNAWAY, RUNAWAY
-        for _ in range(MOST_STEPS):
+        for _ in range(MAX_STEPS):
             risk = coefficient * values
             expected, means, _totals = _risk_sets(terms[row : row + 1], risk, event, blocks)
             score = information = 0.0

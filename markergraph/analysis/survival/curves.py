@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from markergraph.analysis.survival.outcomes import Flags, Floats
+from markergraph.analysis.stats import Z_95, Floats, Mask
 
-Z_95 = 1.959963984540054
-MOST_STEPS = 200
-MOST_TICKS = 7
+MAX_STEPS = 200
+MAX_TICKS = 7
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Curve:
     at_risk: NDArray[np.int64]
 
     @classmethod
-    def of(cls, time: Floats, event: Flags) -> Curve:
+    def of(cls, time: Floats, event: Mask) -> Curve:
         times, step, leaving = np.unique(time, return_inverse=True, return_counts=True)
         leaving = np.append(0, leaving)
         deaths = np.bincount(step[event] + 1, minlength=len(leaving))
@@ -51,7 +50,7 @@ class Curve:
 
     def steps(self) -> dict[str, NDArray[np.generic]]:
         count = len(self.time)
-        kept = np.linspace(0, count - 1, min(count, MOST_STEPS)).round().astype(int)
+        kept = np.linspace(0, count - 1, min(count, MAX_STEPS)).round().astype(int)
         columns = {"time": self.time, "survival": self.survival, "low": self.low, "high": self.high}
         censored = np.diff(self.censored.cumsum()[kept], prepend=0)
         return {name: values[kept] for name, values in columns.items()} | {"censored": censored}
@@ -64,7 +63,7 @@ def ticks(longest: float) -> Floats:
     """A few round times from zero, at which to count the patients at risk."""
     if longest <= 0:
         return np.zeros(1)
-    steps = 10 ** np.floor(np.log10(longest / MOST_TICKS)) * np.array([1, 2, 5, 10, 20])
-    step = steps[longest / steps < MOST_TICKS][0]
+    steps = 10 ** np.floor(np.log10(longest / MAX_TICKS)) * np.array([1, 2, 5, 10, 20])
+    step = steps[longest / steps < MAX_TICKS][0]
     times: Floats = (np.arange(longest // step + 1) * step).round(10)
     return times

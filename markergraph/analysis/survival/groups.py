@@ -8,18 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.subtypes.sheet import association, class_columns, described
-from markergraph.analysis.subtypes.trees import Labelling
+from markergraph.analysis.samples.outcomes import Outcomes, restates_event
+from markergraph.analysis.samples.sheet import class_columns, described
+from markergraph.analysis.stats import SIGNIFICANT, Labelling, association
 from markergraph.analysis.survival.cox import fit
 from markergraph.analysis.survival.curves import Curve, ticks
 from markergraph.analysis.survival.logrank import corrected_tests, log_rank
-from markergraph.analysis.survival.outcomes import Outcomes, restates_event
 from markergraph.analysis.survival.patients import Adjusted, Patients
 from markergraph.model.errors import listed
 from markergraph.model.subtype_options import SurvivalOptions
 from markergraph.model.subtypes import NONE
 
-SIGNIFICANT = 0.05
 TIED_P = 0.01
 
 

@@ -10,12 +10,19 @@ from scipy import special
 
 from markergraph.analysis.compiled import kernel
 from markergraph.analysis.resampling import generator, run_each
-from markergraph.analysis.subtypes.features import Indices
-from markergraph.analysis.subtypes.trees import Labelling
-from markergraph.analysis.survival.outcomes import Flags, Floats, Outcomes
+from markergraph.analysis.samples.outcomes import Outcomes
+from markergraph.analysis.stats import (
+    Floats,
+    Indices,
+    Labelling,
+    Mask,
+    count_reaching,
+    empirical_p,
+    p_from_count,
+)
 
 # With fewer patients in a group, or fewer events in all, the chi-square P is too small.
-LEAST_ASYMPTOTIC = 10
+MIN_ASYMPTOTIC = 10
 SHUFFLES_A_TASK = 50
 
 
@@ -32,12 +39,12 @@ def corrected_tests(
     chi_square, observed = log_rank(labels, outcomes)
     task = partial(_shuffled, labels, outcomes, permutations, seed)
     shuffles = run_each(task, range(0, permutations, SHUFFLES_A_TASK), "Shuffling the outcomes")
-    # The observation counts as one of the shuffles, which gives P = (b + 1) / (n + 1).
     p = np.nan_to_num(np.vstack([observed, *shuffles]), nan=1.0)
     small = np.array([_is_small(row, outcomes) for row in labels])
     for column in np.flatnonzero(small):
-        p[:, column] = _share_reaching(p[:, column], p[:, column])
-    corrected = np.maximum(_share_reaching(p.min(axis=1), p[0]), p[0])
+        # Each run, the observed one too, is ranked among all the others.
+        p[:, column] = p_from_count(count_reaching(-p[:, column], -p[:, column]) - 1, permutations)
+    corrected = np.maximum(empirical_p(-p[0], -p[1:].min(axis=1)), p[0])
     tests = pd.DataFrame({"chi_square": chi_square, "p": p[0], "p_corrected": corrected})
     tests["test"] = np.where(small, "permutation", "log-rank")
     return tests.where(tests["chi_square"].notna())
@@ -45,11 +52,7 @@ def corrected_tests(
 
 def _is_small(labels: Labelling, outcomes: Outcomes) -> bool:
     sizes = np.unique(labels[labels >= 0], return_counts=True)[1]
-    return bool(sizes.min(initial=outcomes.event[labels >= 0].sum()) < LEAST_ASYMPTOTIC)
-
-
-def _share_reaching(null: Floats, p: Floats) -> Floats:
-    return np.searchsorted(np.sort(null), p * (1 + 1e-9), side="right") / len(null)
+    return bool(sizes.min(initial=outcomes.event[labels >= 0].sum()) < MIN_ASYMPTOTIC)
 
 
 def _shuffled(labels: Labelling, outcomes: Outcomes, total: int, seed: int, first: int) -> Floats:
@@ -60,18 +63,18 @@ def _shuffled(labels: Labelling, outcomes: Outcomes, total: int, seed: int, firs
 
 def _tested(labels: Labelling, outcomes: Outcomes, orders: Indices) -> tuple[Floats, Floats]:
     rows = np.ascontiguousarray(np.atleast_2d(labels), dtype=np.int64)
-    chi_square, freedom = _statistics(rows, orders, outcomes.event, outcomes.blocks)
-    chi_square[freedom == 0] = np.nan
-    return chi_square, special.chdtrc(np.maximum(freedom, 1), chi_square)
+    chi_square, df = _statistics(rows, orders, outcomes.event, outcomes.blocks)
+    chi_square[df == 0] = np.nan
+    return chi_square, special.chdtrc(np.maximum(df, 1), chi_square)
 
 
 @kernel
 def _statistics(
-    labels: Labelling, orders: Indices, event: Flags, blocks: Indices
+    labels: Labelling, orders: Indices, event: Mask, blocks: Indices
 ) -> tuple[Floats, Floats]:
     """Orders by partitions: chi-square and its degrees of freedom."""
     chi_square = np.zeros((len(orders), len(labels)))
-    freedom = np.zeros((len(orders), len(labels)))
+    df = np.zeros((len(orders), len(labels)))
     for row in range(len(labels)):
         k = 1
         for label in labels[row]:
@@ -106,10 +109,10 @@ def _statistics(
             for i in range(k - 1):
                 if variance[i, i] > 1e-8:
                     chi_square[shuffle, row] += excess[i] ** 2 / variance[i, i]
-                    freedom[shuffle, row] += 1
+                    df[shuffle, row] += 1
                     for j in range(i + 1, k - 1):
                         factor = variance[j, i] / variance[i, i]
                         excess[j] -= factor * excess[i]
                         for m in range(i + 1, j + 1):
                             variance[j, m] -= factor * variance[m, i]
-    return chi_square, freedom
+    return chi_square, df

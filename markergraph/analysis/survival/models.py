@@ -11,23 +11,22 @@ import numpy as np
 import pandas as pd
 
 from markergraph.analysis.resampling import generator, run_each
-from markergraph.analysis.subtypes.features import Features, Indices
-from markergraph.analysis.subtypes.trees import Labelling
+from markergraph.analysis.samples.outcomes import Outcomes
+from markergraph.analysis.stats import Z_95, Floats, Indices, Labelling, Mask
+from markergraph.analysis.subtypes import Features
 from markergraph.analysis.survival.cox import fit
-from markergraph.analysis.survival.curves import Z_95
 from markergraph.analysis.survival.logrank import log_rank
-from markergraph.analysis.survival.outcomes import Flags, Floats, Outcomes
 from markergraph.analysis.survival.patients import Adjusted, Patients
-from markergraph.analysis.survival.stepwise import Selection, select
+from markergraph.analysis.survival.stepwise import StepwiseModel, select
 from markergraph.model.errors import listed
 from markergraph.model.subtype_options import SurvivalOptions
 
-LEAST_EVENTS = 5
+MIN_EVENTS = 5
 MARKERS = "markers"
 
 
 @dataclass(frozen=True)
-class Source:
+class Predictors:
     """The features from which one model is chosen."""
 
     id: str
@@ -46,11 +45,11 @@ class Source:
 class Modelling:
     patients: Patients
     adjusted: Adjusted
-    modules: list[Source]
-    markers: list[Source]
+    modules: list[Predictors]
+    markers: list[Predictors]
     options: SurvivalOptions
 
-    def train(self, among: Flags) -> list[tuple[Source, Floats, Selection]]:
+    def train(self, among: Mask) -> list[tuple[Predictors, Floats, StepwiseModel]]:
         """Choose the modules and their genes, seeing the outcomes of these patients only."""
         outcomes = self.adjusted.outcomes.where(among)
         p = [
@@ -130,8 +129,8 @@ def concordance(risk: Floats, outcomes: Outcomes, folds: Labelling | None = None
 def _cross_validated(modelling: Modelling) -> list[float]:
     outcomes, options = modelling.adjusted.outcomes, modelling.options
     count = min(options.survival_folds, outcomes.events)
-    lots = generator(options.seed, "survival folds").random(len(outcomes))
-    folds = np.argsort(np.lexsort((lots, outcomes.event))).astype(np.int64) % count
+    random_keys = generator(options.seed, "survival folds").random(len(outcomes))
+    folds = np.argsort(np.lexsort((random_keys, outcomes.event))).astype(np.int64) % count
     task = partial(modelling.held_out_risks, folds)
     by_fold = np.hstack(run_each(task, range(count), "Cross-validating the Cox models"))
     risks = by_fold[:, np.argsort(np.argsort(folds, kind="stable"))]
@@ -139,7 +138,7 @@ def _cross_validated(modelling: Modelling) -> list[float]:
 
 
 def _reported(
-    source: Source, values: Floats, found: Selection, adjusted: Adjusted
+    source: Predictors, values: Floats, found: StepwiseModel, adjusted: Adjusted
 ) -> pd.DataFrame | None:
     """The chosen model as lifelines fits it: features for one SD, covariates in their own unit."""
     from lifelines import CoxPHFitter
@@ -164,7 +163,7 @@ def _reported(
     return pd.DataFrame(
         {
             "model": source.id,
-            "term": [*(term.name for term in adjusted.terms), *source.names[found.chosen]],
+            "term": [*adjusted.terms, *source.names[found.chosen]],
             "covariate": np.arange(len(keys)) < len(adjusted.terms),
             "hazard_ratio": summary["exp(coef)"],
             "low": summary["exp(coef) lower 95%"],
@@ -177,7 +176,7 @@ def _reported(
 
 
 def _in_second(
-    source: Source, found: Selection, adjusted: Adjusted, second: Patients
+    source: Predictors, found: StepwiseModel, adjusted: Adjusted, second: Patients
 ) -> tuple[float, str]:
     """The concordance of the model's genes, with their fitted weights, in the second cohort."""
     features = second.markers if source.id == MARKERS else second.genes

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.subtypes.features import Features, Indices
-from markergraph.analysis.survival.covariates import Term, design
-from markergraph.analysis.survival.outcomes import Flags, Floats, Outcomes
+from markergraph.analysis.samples.covariates import Covariate
+from markergraph.analysis.samples.outcomes import Outcomes
+from markergraph.analysis.stats import Floats, Indices, Mask
+from markergraph.analysis.subtypes import Features
 from markergraph.model.inputs import Cohort
 
 
@@ -24,21 +26,23 @@ class Patients:
         columns = source.samples.get_indexer(outcomes.samples)
         return np.asarray(source.standardised(rows).take(columns, axis=1), dtype=np.float64)
 
-    def adjusted(self, terms: list[Term]) -> Adjusted:
-        values = design(terms, self.cohort, self.outcomes.samples)
+    def adjusted(self, covariates: Sequence[Covariate]) -> Adjusted:
+        nothing = pd.DataFrame(index=self.outcomes.samples)
+        terms = pd.concat([nothing, *(each.terms() for each in covariates)], axis=1)
+        values = terms.to_numpy(float).T
         complete = np.asarray(np.isfinite(values).all(axis=0))
         known = pd.DataFrame(values[:, complete].T)
         spread = known.std().where(lambda sd: sd > 0, 1.0).to_numpy(float)
         scaled = (known - known.mean()).to_numpy(float).T / spread[:, None]
-        return Adjusted(terms, complete, self.outcomes.where(complete), scaled, spread)
+        return Adjusted(list(terms), complete, self.outcomes.where(complete), scaled, spread)
 
 
 @dataclass(frozen=True)
 class Adjusted:
     """The patients who have every covariate."""
 
-    terms: list[Term]
-    complete: Flags
+    terms: list[str]
+    complete: Mask
     outcomes: Outcomes
     values: Floats
     """Terms by patients, standardised."""

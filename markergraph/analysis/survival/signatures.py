@@ -5,12 +5,11 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.resampling import generator, run_each
-from markergraph.analysis.subtypes.clustering import Method
-from markergraph.analysis.subtypes.features import Features, Indices, at_most
-from markergraph.analysis.subtypes.nulls import Urn, empirical_p
+from markergraph.analysis.resampling import at_most, generator, run_each
+from markergraph.analysis.samples.outcomes import Outcomes
+from markergraph.analysis.stats import Floats, Indices, empirical_p
+from markergraph.analysis.subtypes import Features, GeneSetSampler, Method
 from markergraph.analysis.survival.logrank import log_rank
-from markergraph.analysis.survival.outcomes import Floats, Outcomes
 from markergraph.model.subtype_options import SurvivalOptions
 
 RANKED_MODULES = 30
@@ -44,9 +43,9 @@ def rank_among_random(
             return np.nan_to_num(log_rank(labels, outcomes)[0])
 
         found = chi_square(values[rows][None])
-        luck = generator(options.seed, "signatures", place)
-        for stack in Urn.matched(by_variance, rows).batches(
-            values, options.random_signatures, luck
+        rng = generator(options.seed, "signatures", place)
+        for stack in GeneSetSampler.matched(by_variance, rows).batches(
+            values, options.random_signatures, rng
         ):
             found = np.append(found, chi_square(stack))
             # More sets could not make this module stand out, and stopping keeps P valid.
@@ -58,7 +57,7 @@ def rank_among_random(
     drawn = run_each(statistics, range(len(modules)), "Testing random signatures")
     p, tables = {}, [pd.DataFrame()]
     for (module, _, _), found in zip(modules, drawn, strict=True):
-        p[module] = empirical_p(found[0], found[1:])
+        p[module] = float(empirical_p(found[0], found[1:]))
         random = np.arange(len(found)) > 0
         tables.append(pd.DataFrame({"partition": module, "chi_square": found, "random": random}))
     return p, pd.concat(tables)

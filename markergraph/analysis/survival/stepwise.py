@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from markergraph.analysis.samples.outcomes import Outcomes
+from markergraph.analysis.stats import Floats
 from markergraph.analysis.survival.cox import Fit, fit, fit_each
-from markergraph.analysis.survival.outcomes import Floats, Outcomes
 from markergraph.model.subtype_options import SurvivalOptions
 
-MOST_GENES = 20
-MOST_CANDIDATES = 200
+MAX_GENES = 20
+MAX_CANDIDATES = 200
 
 
 @dataclass(frozen=True)
-class Selection:
+class StepwiseModel:
     alone: tuple[Floats, Floats, Floats]
     """Coefficient, standard error and P of each gene alone."""
     chosen: list[int]
@@ -33,15 +34,15 @@ class Selection:
 
 def select(
     genes: Floats, covariates: Floats, outcomes: Outcomes, options: SurvivalOptions
-) -> Selection:
+) -> StepwiseModel:
     """A gene enters by the score test and leaves by Wald's. Covariates always stay."""
     alone = fit_each(genes, outcomes)
     p = alone[2]
     diverged = np.flatnonzero(np.isnan(p) & (genes.std(axis=1) > 0)).tolist()
     candidates = [
-        int(g) for g in np.argsort(p, kind="stable")[:MOST_CANDIDATES] if p[g] <= options.cox_p
+        int(g) for g in np.argsort(p, kind="stable")[:MAX_CANDIDATES] if p[g] <= options.cox_p
     ]
-    most = min(MOST_GENES, max(1, outcomes.events // max(options.events_per_gene, 1)))
+    most = min(MAX_GENES, max(1, outcomes.events // max(options.events_per_gene, 1)))
 
     def fitted(chosen: list[int]) -> Fit | None:
         return fit(np.vstack([covariates, genes[chosen]]), outcomes)
@@ -67,4 +68,4 @@ def select(
         else:
             chosen, model = grown, trial
             seen.add(frozenset(chosen))
-    return Selection(alone, chosen, model, diverged)
+    return StepwiseModel(alone, chosen, model, diverged)

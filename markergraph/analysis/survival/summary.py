@@ -6,15 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from markergraph.analysis.subtypes.sheet import TECHNICAL, described
-from markergraph.analysis.survival.groups import SIGNIFICANT, prognostic_columns
-from markergraph.analysis.survival.logrank import LEAST_ASYMPTOTIC
+from markergraph.analysis.samples.sheet import TECHNICAL, described
+from markergraph.analysis.stats import SIGNIFICANT
+from markergraph.analysis.survival.groups import prognostic_columns
+from markergraph.analysis.survival.logrank import MIN_ASYMPTOTIC
 from markergraph.analysis.survival.patients import Adjusted, Patients
 from markergraph.model.errors import counted, listed
+from markergraph.model.p_values import format_p
 from markergraph.model.subtype_options import SurvivalOptions
 from markergraph.model.subtypes import SurvivalResult
 
-MOST_TOLD = 2
+MAX_TOLD = 2
 TOLD_ORDER = {"view": 0, "consensus": 1, "markers": 2, "split": 2, "module": 2}
 BATCH_P = 0.01
 Row = dict[Any, Any]
@@ -59,7 +61,7 @@ def methods(
         f"({counted(first.outcomes.events, 'event')}) was estimated by the Kaplan-Meier method and "
         "compared by the log-rank test"
         + (f", stratified by {options.strata}" if options.strata else "")
-        + f", with a permutation P for groups of under {LEAST_ASYMPTOTIC}. P-values were corrected "
+        + f", with a permutation P for groups of under {MIN_ASYMPTOTIC}. P-values were corrected "
         f"for the number of partitions by the least P of {options.permutations:,} shuffles."
     )
     if not result.signatures.empty:
@@ -111,7 +113,7 @@ def _partitions(result: SurvivalResult) -> list[str]:
                 sentences[0] += f" In {count}, {described(str(column))} can explain it."
     # Subtypes are what was asked about, so they are told before the modules that repeat them.
     told = significant.sort_values("kind", key=lambda kind: kind.map(TOLD_ORDER), kind="stable")
-    views = told[told["kind"] == "view"].head(MOST_TOLD)
+    views = told[told["kind"] == "view"].head(MAX_TOLD)
     told = views if len(views) else pd.concat([told, found]).head(1)
     rows = pd.concat([told, columns]).to_dict("records")
     return sentences + [_partition(result, row, len(found) > 1) for row in rows]
@@ -119,8 +121,8 @@ def _partitions(result: SurvivalResult) -> list[str]:
 
 def _batches(patients: Patients) -> list[str]:
     return [
-        f"Survival differs with {described(column)} (P = {_p(p)}), which may mark batches. Set "
-        f'strata = "{column}" to compare patients within them, in the tests and the Cox models.'
+        f"Survival differs with {described(column)} (P = {format_p(p)}), which may mark batches. "
+        f'Set strata = "{column}" to compare patients within them, in the tests and the Cox models.'
         for column, (_, p) in prognostic_columns(patients).items()
         if TECHNICAL.search(column) and p <= BATCH_P
     ]
@@ -141,11 +143,11 @@ def _partition(result: SurvivalResult, row: Row, among_several: bool) -> str:
         text = f"Survival does not differ significantly between {subject}"
     else:
         text = f"Closest come {subject}"
-    text += f": {row['test']} P = {_p(row['p'])}"
+    text += f": {row['test']} P = {format_p(row['p'])}"
     corrected = (result.tests["p"].notna() & (result.tests["cohort"] == result.cohort)).sum() > 1
-    asides = [f"corrected {_p(row['p_corrected'])}"] if corrected else []
+    asides = [f"corrected {format_p(row['p_corrected'])}"] if corrected else []
     if row["p_adjusted"] >= 0:
-        asides.append(f"with covariates {_p(row['p_adjusted'])}")
+        asides.append(f"with covariates {format_p(row['p_adjusted'])}")
     text += f" ({'; '.join(asides)})" if asides else ""
     rates = _rates(result, result.cohort, id)
     if rates.nunique() > 1:
@@ -156,13 +158,13 @@ def _partition(result: SurvivalResult, row: Row, among_several: bool) -> str:
     text += "."
     if row["p_corrected"] <= SIGNIFICANT:
         if row["p_random"] >= 0:
-            text += f" Against random gene sets, P = {_p(row['p_random'])}."
+            text += f" Against random gene sets, P = {format_p(row['p_random'])}."
         ties = _own(result.confounders, result.cohort, id)
         ties = ties.sort_values("p_within", ascending=False, na_position="first", kind="stable")
         text += "".join(_tie(tie) for tie in ties.head(2).to_dict("records"))
     again = _own(result.tests, result.second_cohort, id)["p"].dropna()
     if len(again):
-        text += f" In {result.second_cohort}, P = {_p(again.iloc[0])}"
+        text += f" In {result.second_cohort}, P = {format_p(again.iloc[0])}"
         there = _rates(result, result.second_cohort, id)
         if min(rates.nunique(), there.nunique()) > 1 and again.iloc[0] <= SIGNIFICANT:
             same = there.idxmin() == rates.idxmin()
@@ -177,7 +179,7 @@ def _tie(tie: Row) -> str:
         return f" It cannot be told apart from {column}."
     return (
         f" It is tied to {column}, and so is survival; allowing for that, the difference "
-        f"{'holds' if p <= SIGNIFICANT else 'is lost'} (P = {_p(p)})."
+        f"{'holds' if p <= SIGNIFICANT else 'is lost'} (P = {format_p(p)})."
     )
 
 
@@ -203,7 +205,3 @@ def _own(table: pd.DataFrame, cohort: str, partition: str) -> pd.DataFrame:
 
 def _rates(result: SurvivalResult, cohort: str, partition: str) -> pd.Series:
     return _own(result.groups, cohort, partition).set_index("subtype")["rate"].dropna()
-
-
-def _p(p: float) -> str:
-    return f"{p:.2f}" if p >= 0.1 else f"{max(p, 1e-300):.2g}"

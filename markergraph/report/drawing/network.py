@@ -13,7 +13,7 @@ from markergraph.report.drawing.colours import EDGE, INK, MUTED, SIGNS, WHITE
 from markergraph.report.text import MINUS
 
 # Names lie level around a ring of up to this many genes, and point outwards from a larger one.
-MOST_LEVEL = 12
+MAX_LEVEL = 12
 NAME_ROOM = 76
 
 
@@ -66,16 +66,16 @@ def subnetworks(members: pd.DataFrame, edges: pd.DataFrame) -> dict[str, Subnetw
 
 
 def ring_radius(genes: int) -> float:
-    return min(40 + 5 * genes, 92) if genes <= MOST_LEVEL else max(72, 2.5 * genes)
+    return min(40 + 5 * genes, 92) if genes <= MAX_LEVEL else max(72, 2.5 * genes)
 
 
 def ring_height(genes: int) -> float:
-    return 2 * (ring_radius(genes) + (30 if genes <= MOST_LEVEL else NAME_ROOM + 12))
+    return 2 * (ring_radius(genes) + (30 if genes <= MAX_LEVEL else NAME_ROOM + 12))
 
 
 def draw_network(canvas: Canvas, network: Subnetwork, centre: Point) -> None:
     count, ring = len(network.members), network.ring()
-    radius, small = ring_radius(count), count > MOST_LEVEL
+    radius, small = ring_radius(count), count > MAX_LEVEL
     size = 5.5 if small else 9
 
     def place(gene: str, distance: float = radius) -> Point:
@@ -86,7 +86,7 @@ def draw_network(canvas: Canvas, network: Subnetwork, centre: Point) -> None:
         by_width[_edge_width(score, count)].append(through([place(first), place(second)]))
     for width, lines in sorted(by_width.items()):
         canvas.path(
-            "".join(lines), EDGE, width, stroke_opacity=0.35 if count > 2 * MOST_LEVEL else 0.6
+            "".join(lines), EDGE, width, stroke_opacity=0.35 if count > 2 * MAX_LEVEL else 0.6
         )
     for member in network.members:
         draw_gene(canvas, place(member.gene), size, member.sign, core=member.core)

@@ -8,12 +8,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from markergraph.model.classification import METHOD_NAMES, ClassificationResult
+from markergraph.model.p_values import format_p
 from markergraph.report.blocks import Figure
 from markergraph.report.drawing import colours
 from markergraph.report.drawing.axes import Plot, Scale, panels, unit_scale
 from markergraph.report.drawing.canvas import Canvas, text_width
 from markergraph.report.drawing.charts import Estimate, forest
-from markergraph.report.text import decimal, probability
+from markergraph.report.text import decimal
 
 # Colour, width and dashes: the dashes tell the methods apart in a grey print.
 LINES: dict[str, tuple[str, float, str | None]] = {
@@ -122,7 +123,7 @@ def differences_figure(result: ClassificationResult) -> Figure | None:
                     row.difference,
                     row.low,
                     row.high,
-                    f"{row.outcome}, {probability(row.p)}",
+                    f"{row.outcome}, {format_p(row.p)}",
                     outcomes.get(row.outcome, colours.MUTED),
                 )
                 for row in rows.itertuples()

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from markergraph.model.errors import counted, listed
 from markergraph.model.markers import MarkerResult
+from markergraph.model.p_values import format_p
 from markergraph.report.blocks import Figure
 from markergraph.report.drawing.axes import Frame, Scale, panels
 from markergraph.report.drawing.canvas import WIDTH, Canvas, shortened, text_width
@@ -24,11 +25,11 @@ from markergraph.report.drawing.network import (
     ring_height,
     subnetworks,
 )
-from markergraph.report.text import decimal, probability
+from markergraph.report.text import decimal
 
-MOST_GENES = 36
-MOST_COLUMNS = 160
-MOST_NAMED_SAMPLES = 60
+MAX_GENES = 36
+MAX_COLUMNS = 160
+MAX_NAMED_SAMPLES = 60
 OVERVIEW_MARKERS = 15
 GAP = 8
 ACTIVITY = Shading(-2, 2, Z_SCORES.shades[1:-1])
@@ -128,7 +129,7 @@ class MarkerFigures:
 
     def _marker(self, marker: Any) -> Figure:
         whole = self.networks[marker.name]
-        network = whole.first(MOST_GENES)
+        network = whole.first(MAX_GENES)
         canvas = Canvas(ring_height(len(network.members)))
         if self.values is not None:
             canvas.height = max(canvas.height, self._heatmap(canvas, marker.name, network))
@@ -142,7 +143,7 @@ class MarkerFigures:
             ("Extended set", " ".join(str(member) for member in whole.members if member.extended)),
         ]
         lists += [
-            (heading, listed(self.samples[places[marker.name]], MOST_NAMED_SAMPLES))
+            (heading, listed(self.samples[places[marker.name]], MAX_NAMED_SAMPLES))
             for heading, places in (
                 ("Supporting cases", self.support),
                 ("Subgroup", self.subgroups),
@@ -164,13 +165,13 @@ class MarkerFigures:
         )
         if marker.subgroup_size:
             caption += f"; active in a subgroup of {marker.subgroup_size:,}"
-        caption += f"; q = {probability(marker.q)}." if np.isfinite(marker.q) else "."
+        caption += f"; q = {format_p(marker.q)}." if np.isfinite(marker.q) else "."
         if dropped := [member.gene for member in network.members if not member.extended]:
             caption += f" The extended set leaves out {listed(dropped)}."
         if marker.greedy:
             caption += " It was grown greedily, in a complex too large for the exact search."
-        if len(network.members) > MOST_GENES:
-            caption += f" The figure shows {MOST_GENES} of {len(network.members)} genes."
+        if len(network.members) > MAX_GENES:
+            caption += f" The figure shows {MAX_GENES} of {len(network.members)} genes."
         return caption
 
     def _heatmap(self, canvas: Canvas, name: str, network: Subnetwork) -> float:
@@ -179,7 +180,7 @@ class MarkerFigures:
         activity = self._activity(name)
         in_subgroup = self._marks(self.subgroups, name)
         # Large markers get fewer columns, which bounds the size of the page.
-        most = min(MOST_COLUMNS, 2400 // len(members))
+        most = min(MAX_COLUMNS, 2400 // len(members))
         columns = self._columns(np.lexsort([-activity, -in_subgroup[0]]), 456, most)
         columns.name(canvas, 10)
         y = columns.paint(canvas, 22, 13, self._marks(self.support, name), ["support"], SHARES)
@@ -199,7 +200,7 @@ class MarkerFigures:
         activity: Values = (values * [[member.sign] for member in core]).mean(axis=0)
         return activity
 
-    def _columns(self, order: NDArray[np.intp], left: float, most: int = MOST_COLUMNS) -> Columns:
+    def _columns(self, order: NDArray[np.intp], left: float, most: int = MAX_COLUMNS) -> Columns:
         groups = order[self.is_case[order]], order[~self.is_case[order]]
         return Columns(list(zip(self.groups, groups, strict=True)), left, most)
 
@@ -228,7 +229,7 @@ def nulls_figure(result: MarkerResult) -> Figure | None:
         real = found.loc[ranking]
         remark = f"{real['significant']} of {real['markers']} markers reach q \u2264 0.05"
         if null == "rewiring":
-            remark = f"P = {probability(real['p_network'])}"
+            remark = f"P = {format_p(real['p_network'])}"
         if empty := int(draws["top"].isna().sum()):
             remark += f"; {empty} found none"
         frame.heading(f"{ranking} ranking, against {len(draws):,} {NULLS[null]}", remark)

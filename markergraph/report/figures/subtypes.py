@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from markergraph.model.errors import counted
+from markergraph.model.p_values import format_p
 from markergraph.model.subtypes import NONE, SubtypeResult
 from markergraph.report.blocks import Figure
 from markergraph.report.drawing import colours
@@ -14,11 +15,10 @@ from markergraph.report.drawing.canvas import WIDTH, Canvas, through
 from markergraph.report.drawing.charts import Estimate, against_null, forest
 from markergraph.report.drawing.heatmap import SHARES, Z_SCORES, name_columns, name_rows, strip
 from markergraph.report.figures.partitions import LEADING_KINDS, partition_titles, without_echo
-from markergraph.report.text import probability
 
 STRIP = 15
-MOST_NAMED = 44
-MOST_CLASSES = 20
+MAX_NAMED = 44
+MAX_CLASSES = 20
 BEST_MODULES = 5
 NULLS = {"unrelated": "unrelated", "matched": "variance-matched", "random": "random"}
 
@@ -40,7 +40,7 @@ class SubtypeFigures:
         y = Scale.covering("separation", choice[["separation", "needed", "null_low", "null_high"]])
         for frame, (name, rows) in zip(panels(canvas, len(groups), 130), groups, strict=True):
             k, p = (self.partitions.loc[name, column] for column in ("k", "p_clusters"))
-            found = f"{k} subtypes" + (f"; P = {probability(p)}" if p >= 0 else "")
+            found = f"{k} subtypes" + (f"; P = {format_p(p)}" if p >= 0 else "")
             frame.heading(self.titles[name], found if k > 1 else "no subtypes")
             ks = rows["k"].tolist()
             x = Scale("k, the number of clusters", min(ks) - 0.4, max(ks) + 0.4, tuple(ks))
@@ -68,7 +68,7 @@ class SubtypeFigures:
         top, legends = self._strips(Frame(canvas, 100, 4, 440, 0), self.leading, samples)
         matrix = Frame(canvas, 100, top + 4, 440, 440)
         SHARES.paint(matrix, cells.pivot(index="row", columns="column", values="together").values)
-        if len(samples) <= MOST_NAMED:
+        if len(samples) <= MAX_NAMED:
             name_rows(matrix, samples)
         y = 10.0
         for title, classes in legends:
@@ -162,7 +162,7 @@ class SubtypeFigures:
         across = max(nulls["partition"].nunique(), 2)
         frames = panels(canvas, len(groups), 110, across)
         for frame, ((null, name), draws) in zip(frames, ordered, strict=True):
-            p = probability(modules.loc[name, f"p_{null}"])
+            p = format_p(modules.loc[name, f"p_{null}"])
             frame.heading(self.titles[name], f"{len(draws):,} {NULLS[null]} sets; P = {p}")
             against_null(frame, x, draws["ari"], "gene sets", modules.loc[name, "ari"], name)
         caption = (
@@ -204,7 +204,7 @@ class SubtypeFigures:
         for partition in [*partitions, self.known]:
             classes = assignments[assignments["partition"] == partition].set_index("sample")
             names = set(classes["subtype"]) - {NONE}
-            if 1 < len(names) <= MOST_CLASSES:
+            if 1 < len(names) <= MAX_CLASSES:
                 known = partition == self.known
                 palette = colours.OTHER_CLASSES if known else colours.CLASSES
                 shades = colours.class_colours(names, palette)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from markergraph.model.p_values import format_p
 from markergraph.model.subtypes import SurvivalResult
 from markergraph.report.blocks import Figure
 from markergraph.report.drawing import colours
@@ -12,18 +13,18 @@ from markergraph.report.drawing.axes import Frame, Plot, Scale, panels, unit_sca
 from markergraph.report.drawing.canvas import WIDTH, Canvas, through
 from markergraph.report.drawing.charts import Estimate, against_null, forest
 from markergraph.report.figures.partitions import partition_titles, without_echo
-from markergraph.report.text import decimal, probability
+from markergraph.report.text import decimal
 
 BEST_MODULES = 2
-MOST_CURVES = 12
-MOST_BANDS = 3
+MAX_CURVES = 12
+MAX_BANDS = 3
 ROW = 15
 
 
 def curve_figures(result: SurvivalResult) -> list[Figure]:
     """For each cohort: the leading partitions, and the modules that did best in the first."""
     tests = result.tests.merge(result.curves[["cohort", "partition"]].drop_duplicates())
-    tests = without_echo(tests[tests["groups"].between(2, MOST_CURVES)], "cohort", "chi_square")
+    tests = without_echo(tests[tests["groups"].between(2, MAX_CURVES)], "cohort", "chi_square")
     modules = tests[(tests["kind"] == "module") & (tests["cohort"] == result.cohort)]
     leading = ~tests["kind"].isin(["module", "union", "baseline"])
     best = modules.nsmallest(BEST_MODULES, "p").drop_duplicates("chi_square")
@@ -54,9 +55,9 @@ def _curves(result: SurvivalResult, tests: pd.DataFrame) -> Canvas:
         pair = tests.iloc[first : first + 2]
         for column, test in enumerate(pair.itertuples()):
             frame = Frame(canvas, column * WIDTH / 2 + 112, canvas.height + 44, 348, 190)
-            verdict = f"log-rank P = {probability(test.p)}"
+            verdict = f"log-rank P = {format_p(test.p)}"
             if np.isfinite(test.p_corrected):
-                verdict += f"; corrected P = {probability(test.p_corrected)}"
+                verdict += f"; corrected P = {format_p(test.p_corrected)}"
             frame.heading(titles[test.partition], verdict if np.isfinite(test.p) else test.remark)
             # A subtype keeps its colour in a second cohort that lacks one of the others.
             subtypes = result.curves.loc[result.curves["partition"] == test.partition, "subtype"]
@@ -82,7 +83,7 @@ def _panel(
         steps = curves[curves["subtype"] == subtype]
         times = steps["time"].to_numpy().repeat(2)[1:]
         survival, low, high = steps[["survival", "low", "high"]].to_numpy().repeat(2, axis=0)[:-1].T
-        if len(shades) <= MOST_BANDS:
+        if len(shades) <= MAX_BANDS:
             plot.band(times, low, high, colour)
         dashes = "5 2" if place >= len(colours.CLASSES) else None
         plot.curve(times, survival, colour, 2, dashes)
@@ -147,4 +148,4 @@ def _term(row: Any) -> Estimate:
     if row.p_proportional < 0.05:
         label += " *"
     colour = colours.MUTED if row.covariate else colours.SIGNS[1 if row.hazard_ratio > 1 else -1]
-    return Estimate(label, row.hazard_ratio, row.low, row.high, probability(row.p), colour)
+    return Estimate(label, row.hazard_ratio, row.low, row.high, format_p(row.p), colour)

@@ -5,7 +5,7 @@ import math
 import pandas as pd
 
 from markergraph.model.classification import METHOD_NAMES, ClassificationResult
-from markergraph.report.blocks import Cell, Column, Section, Table, numbers, texts
+from markergraph.report.blocks import Cell, Column, Section, TableBlock, numbers, texts
 from markergraph.report.figures.classification import (
     auc_figure,
     describe_test,
@@ -46,7 +46,7 @@ def classification_section(result: ClassificationResult | None) -> Section | Non
     )
 
 
-def _method_by_k(number: int, rows: pd.DataFrame) -> Table:
+def _method_by_k(number: int, rows: pd.DataFrame) -> TableBlock:
     methods = [method for method in METHOD_NAMES if method in set(rows["method"])]
     columns = [texts("Method", [capitalised(METHOD_NAMES[method]) for method in methods])]
     for k, of_k in rows.groupby("k"):
@@ -65,12 +65,12 @@ def _method_by_k(number: int, rows: pd.DataFrame) -> Table:
     if rows["features"].between(0, rows["k"], inclusive="neither").any():
         caption += " * The method found fewer than K features, and used them all."
     title = f"AUC by method and K in {rows['cohort'].iloc[0]}"
-    return Table(f"auc-{number}", title, caption, columns, folded=number > 1)
+    return TableBlock(f"auc-{number}", title, caption, columns, folded=number > 1)
 
 
-def _measures(table: pd.DataFrame) -> Table:
+def _measures(table: pd.DataFrame) -> TableBlock:
     table = table.dropna(subset=list(MEASURES), how="all")
-    return Table(
+    return TableBlock(
         "measures",
         "Accuracy, sensitivity and specificity",
         "These need a threshold, so they are left out for a test whose share of cases is far from "
@@ -87,8 +87,8 @@ def _measures(table: pd.DataFrame) -> Table:
     )
 
 
-def _overlap(table: pd.DataFrame) -> Table:
-    return Table(
+def _overlap(table: pd.DataFrame) -> TableBlock:
+    return TableBlock(
         "overlap",
         "Do the same genes come back in another cohort?",
         "The genes of the top features in the training cohort, against those found afresh in "

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import pandas as pd
 
 from markergraph.model.enrichment import EnrichmentResult
+from markergraph.model.p_values import format_p
 from markergraph.model.run import Run, marker_table
-from markergraph.report.blocks import Cell, Column, Gallery, Section, Table, numbers, texts
+from markergraph.report.blocks import Cell, Column, Gallery, Section, TableBlock, numbers, texts
 from markergraph.report.drawing.network import Member
 from markergraph.report.figures.markers import MarkerFigures, marker_figure, nulls_figure
-from markergraph.report.text import decimal, percent, probability, whole
+from markergraph.report.text import decimal, percent, whole
 
 LEADING = 2
-MOST_GENES = 10
+MAX_GENES = 10
 RANKINGS = {
     "shift": "by how well they separate cases from controls",
     "subgroup": "by how clearly they mark out some of the cases",
@@ -59,13 +60,13 @@ def markers_section(run: Run, expression: pd.DataFrame | None) -> Section | None
     )
 
 
-def _table(table: pd.DataFrame, figures: MarkerFigures) -> Table:
+def _table(table: pd.DataFrame, figures: MarkerFigures) -> TableBlock:
     names = [
         Cell(name, place, figure=marker_figure(name)) for place, name in enumerate(table["name"])
     ]
     genes = [_genes(figures.networks[name].members) for name in table["name"]]
     specific = "the same search's chance of doing as well on a rewired network"
-    return Table(
+    return TableBlock(
         "marker-table",
         "All markers",
         "Choose a row to see its figure, or a heading to sort. The search also looks in the "
@@ -79,9 +80,9 @@ def _table(table: pd.DataFrame, figures: MarkerFigures) -> Table:
             numbers(
                 "Score", table["score"], lambda s: decimal(s, 1), "what its ranking is ordered by"
             ),
-            numbers("P", table["p_value"], probability, "against random connected subnetworks"),
-            numbers("q", table["q"], probability, "false discovery rate, from shuffled groups"),
-            numbers("P\N{NO-BREAK SPACE}specific", table["p_specific"], probability, specific),
+            numbers("P", table["p_value"], format_p, "against random connected subnetworks"),
+            numbers("q", table["q"], format_p, "false discovery rate, from shuffled groups"),
+            numbers("P\N{NO-BREAK SPACE}specific", table["p_specific"], format_p, specific),
             numbers("Stability", table["stability"], percent, "how often resampling finds it"),
         ],
         search="Search genes, GO terms or markers",
@@ -91,7 +92,7 @@ def _table(table: pd.DataFrame, figures: MarkerFigures) -> Table:
 
 def _genes(members: Sequence[Member]) -> Cell:
     core = [member for member in members if member.core]
-    shown = core if len(core) <= MOST_GENES + 2 else core[:MOST_GENES]
+    shown = core if len(core) <= MAX_GENES + 2 else core[:MAX_GENES]
     rest = f"and {len(core) - len(shown)} more" if shown != core else ""
     unseen = map(str, members[len(shown) :])
     return Cell(rest, genes=shown, keywords=" ".join(unseen))
@@ -121,9 +122,9 @@ def _gallery(table: pd.DataFrame, figures: MarkerFigures) -> Gallery | None:
     return Gallery(caption, list(figures.each()), leading)
 
 
-def _pooled_terms(result: EnrichmentResult) -> Table:
+def _pooled_terms(result: EnrichmentResult) -> TableBlock:
     terms = result.pooled
-    return Table(
+    return TableBlock(
         "pooled-terms",
         "GO terms of each ranking's genes, pooled",
         "P is corrected for the number of terms.",
@@ -133,7 +134,7 @@ def _pooled_terms(result: EnrichmentResult) -> Table:
             texts("Id", terms["term"]),
             numbers("Marker genes", terms["hits"], whole),
             numbers("Genes in the term", terms["size"], whole),
-            numbers("P", terms["p_corrected"], probability),
+            numbers("P", terms["p_corrected"], format_p),
         ],
         folded=True,
     )

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
+from markergraph.model.p_values import format_p
 from markergraph.model.run import Run
 from markergraph.model.subtypes import NONE, AssignmentResult, ModuleResult, SubtypeResult
-from markergraph.report.blocks import Cell, Column, Gallery, Section, Table, numbers, texts
+from markergraph.report.blocks import Cell, Column, Gallery, Section, TableBlock, numbers, texts
 from markergraph.report.figures.partitions import LEADING_KINDS, PLAIN_NAMES, partition_titles
-from markergraph.report.figures.subtypes import MOST_CLASSES, SubtypeFigures, heatmap_figure
-from markergraph.report.text import decimal, probability, whole
+from markergraph.report.figures.subtypes import MAX_CLASSES, SubtypeFigures, heatmap_figure
+from markergraph.report.text import decimal, whole
 
 
 def modules_section(run: Run) -> Section | None:
@@ -78,7 +79,7 @@ def _heatmaps(figures: SubtypeFigures, *, modules: bool) -> Gallery | None:
     return Gallery(caption, drawn, leading.map(heatmap_figure).tolist())
 
 
-def _module_table(result: ModuleResult, subtypes: SubtypeResult | None) -> Table:
+def _module_table(result: ModuleResult, subtypes: SubtypeResult | None) -> TableBlock:
     table = result.table(subtypes)
     drawn = set(subtypes.heatmaps["partition"]) if subtypes else set()
     names = [
@@ -86,7 +87,7 @@ def _module_table(result: ModuleResult, subtypes: SubtypeResult | None) -> Table
         for place, name in enumerate(table["module"])
     ]
     tested = table.reindex(columns=["ari", "p_matched"])
-    return Table(
+    return TableBlock(
         "module-table",
         "All modules",
         "Choose an underlined module to see its heatmap." if drawn else "",
@@ -97,7 +98,7 @@ def _module_table(result: ModuleResult, subtypes: SubtypeResult | None) -> Table
             numbers("Genes", table["size"], whole),
             numbers("Variable", table["features"], whole, "its genes among the most variable"),
             numbers("Expected", table["expected"], lambda n: decimal(n, 1), "that count by chance"),
-            numbers("q", table["q"], probability, "false discovery rate of the excess"),
+            numbers("q", table["q"], format_p, "false discovery rate of the excess"),
             texts(
                 "Persists",
                 table["persists"].str.replace(" ", "\N{NO-BREAK SPACE}"),
@@ -105,17 +106,17 @@ def _module_table(result: ModuleResult, subtypes: SubtypeResult | None) -> Table
             ),
             texts("View", table["view"].fillna("")),
             numbers("ARI", tested["ari"], decimal, "agreement with the known classes"),
-            numbers("P", tested["p_matched"], probability, "that ARI among variance-matched sets"),
+            numbers("P", tested["p_matched"], format_p, "that ARI among variance-matched sets"),
         ],
         search="Search processes or components",
     )
 
 
-def _subtype_table(figures: SubtypeFigures) -> Table:
+def _subtype_table(figures: SubtypeFigures) -> TableBlock:
     table = figures.result.subtypes
     table = table[table["partition"].isin(figures.leading) & (table["subtype"] != NONE)]
     views = [name for name in table["partition"].unique() if name not in PLAIN_NAMES]
-    return Table(
+    return TableBlock(
         "subtype-table",
         "What sets each subtype apart",
         " ".join(f"{figures.titles[view]}." for view in views),
@@ -129,16 +130,16 @@ def _subtype_table(figures: SubtypeFigures) -> Table:
     )
 
 
-def _class_table(figures: SubtypeFigures) -> Table | None:
+def _class_table(figures: SubtypeFigures) -> TableBlock | None:
     assignments = figures.result.assignments
     known = assignments[assignments["partition"] == figures.known]
     found = assignments[assignments["partition"].isin(figures.leading)]
     pairs = found[found["subtype"] != NONE].merge(known, on="sample", suffixes=("", "_known"))
-    if pairs.empty or pairs["subtype_known"].nunique() > MOST_CLASSES:
+    if pairs.empty or pairs["subtype_known"].nunique() > MAX_CLASSES:
         return None
     counts = pd.crosstab([pairs["partition"], pairs["subtype"]], pairs["subtype_known"])
     most = counts.max(axis=1)
-    return Table(
+    return TableBlock(
         "class-table",
         "The known classes in each subtype",
         "Numbers of samples. Each subtype's largest class is bold.",
@@ -160,9 +161,9 @@ def _class_table(figures: SubtypeFigures) -> Table | None:
     )
 
 
-def _partition_table(result: SubtypeResult) -> Table:
+def _partition_table(result: SubtypeResult) -> TableBlock:
     table = result.partitions[result.partitions["kind"] != "random"]
-    return Table(
+    return TableBlock(
         "partition-table",
         "Every way in which the samples were divided",
         "",
@@ -173,7 +174,7 @@ def _partition_table(result: SubtypeResult) -> Table:
             numbers(
                 "P",
                 table["p_clusters"],
-                probability,
+                format_p,
                 "of its separation, against data without clusters",
             ),
             numbers("Stability", table["stability"], decimal, "ARI with repeats on resamples"),
@@ -183,9 +184,9 @@ def _partition_table(result: SubtypeResult) -> Table:
     )
 
 
-def _association_table(result: SubtypeResult) -> Table:
+def _association_table(result: SubtypeResult) -> TableBlock:
     table = result.associations
-    return Table(
+    return TableBlock(
         "associations",
         "Subtypes against the sample sheet",
         "A strong link to a column such as batch or centre suggests a technical cause.",
@@ -193,17 +194,17 @@ def _association_table(result: SubtypeResult) -> Table:
             texts("Partition", table["partition"]),
             texts("Column", table["column"]),
             numbers("Cramér's V", table["cramers_v"], decimal, "0 is unrelated and 1 identical"),
-            numbers("P", table["p"], probability),
+            numbers("P", table["p"], format_p),
         ],
         folded=True,
     )
 
 
-def _assignment_table(result: AssignmentResult) -> Table:
+def _assignment_table(result: AssignmentResult) -> TableBlock:
     leading = result.partitions[result.partitions["kind"].isin(LEADING_KINDS)]
     margins = result.assignments.groupby(["partition", "subtype"])["margin"]
     table = leading.merge(margins.agg(["size", "median"]).reset_index(), on="partition")
-    return Table(
+    return TableBlock(
         "assignment",
         f"The subtypes in {result.cohort}",
         f"Each sample was given the nearest subtype of {result.reference}.",

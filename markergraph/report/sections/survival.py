@@ -2,11 +2,12 @@
 
 import pandas as pd
 
+from markergraph.model.p_values import format_p
 from markergraph.model.subtypes import SurvivalResult
-from markergraph.report.blocks import Cell, Column, Section, Table, numbers, texts
+from markergraph.report.blocks import Cell, Column, Section, TableBlock, numbers, texts
 from markergraph.report.figures.partitions import partition_titles
 from markergraph.report.figures.survival import cox_figure, curve_figures, signatures_figure
-from markergraph.report.text import decimal, interval, percent, probability, whole
+from markergraph.report.text import decimal, interval, percent, whole
 
 
 def survival_section(result: SurvivalResult | None) -> Section | None:
@@ -38,9 +39,9 @@ def _naming(result: SurvivalResult, table: pd.DataFrame) -> list[Column]:
     return [partitions, texts("Cohort", table["cohort"])] if result.second_cohort else [partitions]
 
 
-def _tests(result: SurvivalResult) -> Table:
+def _tests(result: SurvivalResult) -> TableBlock:
     table = result.tests[result.tests["patients"] > 0]
-    return Table(
+    return TableBlock(
         "log-rank",
         "All log-rank tests",
         "",
@@ -49,10 +50,10 @@ def _tests(result: SurvivalResult) -> Table:
             numbers("Groups", table["groups"], whole),
             numbers("Patients", table["patients"], whole),
             numbers("Events", table["events"], whole),
-            numbers("P", table["p"], probability),
-            numbers("P corrected", table["p_corrected"], probability, "for all that were tried"),
-            numbers("P adjusted", table["p_adjusted"], probability, "for the covariates"),
-            numbers("P random", table["p_random"], probability, "rank among random gene sets"),
+            numbers("P", table["p"], format_p),
+            numbers("P corrected", table["p_corrected"], format_p, "for all that were tried"),
+            numbers("P adjusted", table["p_adjusted"], format_p, "for the covariates"),
+            numbers("P random", table["p_random"], format_p, "rank among random gene sets"),
             texts("Remark", table["remark"]),
         ],
         folded=True,
@@ -60,13 +61,13 @@ def _tests(result: SurvivalResult) -> Table:
     )
 
 
-def _rates(result: SurvivalResult) -> Table:
+def _rates(result: SurvivalResult) -> TableBlock:
     table = result.groups
     rates = [
         Cell(percent(row.rate), row.rate, interval(row.rate_low, row.rate_high, percent))
         for row in table.itertuples()
     ]
-    return Table(
+    return TableBlock(
         "survival-rates",
         f"Median survival, and survival at {result.horizon:g} years",
         "Beneath each rate is its 95% interval. A dash means that follow-up does not reach so far.",
@@ -83,9 +84,9 @@ def _rates(result: SurvivalResult) -> Table:
     )
 
 
-def _confounders(result: SurvivalResult) -> Table:
+def _confounders(result: SurvivalResult) -> TableBlock:
     table = result.confounders
-    return Table(
+    return TableBlock(
         "confounders",
         "Possible confounders",
         "Columns of the sample sheet that go with both a partition and survival.",
@@ -93,15 +94,15 @@ def _confounders(result: SurvivalResult) -> Table:
             *_naming(result, table),
             texts("Column", table["column"]),
             numbers("Cramér's V", table["cramers_v"], decimal, "its link to the partition"),
-            numbers("P of the column", table["p_column"], probability, "its link to survival"),
-            numbers("P within", table["p_within"], probability, "the partition's, within classes"),
+            numbers("P of the column", table["p_column"], format_p, "its link to survival"),
+            numbers("P within", table["p_within"], format_p, "the partition's, within classes"),
         ],
         folded=True,
     )
 
 
-def _models(table: pd.DataFrame) -> Table:
-    return Table(
+def _models(table: pd.DataFrame) -> TableBlock:
+    return TableBlock(
         "cox-models",
         "Concordance of the Cox models",
         "Concordance is the share of pairs of patients that a model puts in the right order.",

@@ -7,11 +7,12 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from markergraph.analysis.markers import tables, wording
-from markergraph.analysis.markers.evidence import SIGNIFICANT, Evidence, Repeats
-from markergraph.analysis.markers.subject import Subject
+from markergraph.analysis.markers.data import MarkerData
+from markergraph.analysis.markers.evidence import Evidence, Repeats
 from markergraph.analysis.network import Adjacency
 from markergraph.analysis.resampling import run_each, thread_count
 from markergraph.analysis.search import Mined
+from markergraph.analysis.stats import SIGNIFICANT
 from markergraph.model.errors import InputError, listed
 from markergraph.model.inputs import Cohort, Labels
 from markergraph.model.marker_options import MarkerOptions
@@ -21,8 +22,8 @@ T = TypeVar("T")
 SeedEdges = Callable[[str, Labels, int], pd.DataFrame]
 
 DEFAULT_RESAMPLES = 20
-MOST_SAMPLES_TO_RESAMPLE = 1000
-LEAST_SUPPORT = 2
+MAX_SAMPLES_TO_RESAMPLE = 1000
+MIN_SUPPORT = 2
 
 
 def find_markers(
@@ -42,53 +43,49 @@ def find_markers(
     """
     # BLAS sums in an order that depends on its threads, and the repeats run on one thread each.
     with threadpool_limits(1):
-        subject = Subject.of(cohort, labels, options)
-        network = Adjacency.of(edges, subject.genes)
+        data = MarkerData.of(cohort, labels, options)
+        network = Adjacency.of(edges, data.genes)
         if not len(network.neighbours):
             raise InputError(
-                f"No interaction joins two of these genes ({listed(subject.genes, 4)}). Check that "
+                f"No interaction joins two of these genes ({listed(data.genes, 4)}). Check that "
                 "the network is of the same organism, names genes alike and has a low enough "
                 "min_score."
             )
-        pools = {rule: _mine(subject, rule, network, seed_edges) for rule in subject.signs}
-        observed = subject.procedure.select(network, subject.is_case, subject.signs, pools)
-        repeats = Repeats(
-            subject.procedure, network, subject.sheet, subject.is_case, subject.signs, observed
-        )
+        pools = {rule: _mine(data, rule, network, seed_edges) for rule in data.signs}
+        observed = data.procedure.select(network, data.is_case, data.signs, pools)
+        repeats = Repeats(data.procedure, network, data.sheet, data.is_case, data.signs, observed)
         found = any(len(selection.sets) for selection in observed.values())
-        evidence = _gather(subject, repeats) if found else Evidence()
-        result = tables.tabulate(subject, network, pools, observed, evidence)
-    return wording.described(result, subject, pools, evidence)
+        evidence = _gather(data, repeats) if found else Evidence()
+        result = tables.tabulate(data, network, pools, observed, evidence)
+    return wording.described(result, data, pools, evidence)
 
 
-def _mine(subject: Subject, rule: str, network: Adjacency, seed_edges: SeedEdges | None) -> Mined:
-    signs, procedure = subject.signs[rule], subject.procedure
+def _mine(data: MarkerData, rule: str, network: Adjacency, seed_edges: SeedEdges | None) -> Mined:
+    signs, procedure = data.signs[rule], data.procedure
     if seed_edges is not None:
-        frame = pd.DataFrame(signs, subject.genes, subject.sheet.index[subject.is_case])
-        seeded = seed_edges(rule, Labels(frame), procedure.options.min_support or LEAST_SUPPORT)
-        network = Adjacency.of(seeded, subject.genes)
+        frame = pd.DataFrame(signs, data.genes, data.sheet.index[data.is_case])
+        seeded = seed_edges(rule, Labels(frame), procedure.options.min_support or MIN_SUPPORT)
+        network = Adjacency.of(seeded, data.genes)
     return procedure.mine(network, signs, thread_count())
 
 
-def _gather(subject: Subject, repeats: Repeats) -> Evidence:
-    options, views = subject.procedure.options, subject.procedure.views
+def _gather(data: MarkerData, repeats: Repeats) -> Evidence:
+    options, cache = data.procedure.options, data.procedure.cache
     permutations, resamples, notes = options.permutations, options.resamples, []
     if resamples is None:
-        resamples = DEFAULT_RESAMPLES * (len(subject.sheet) <= MOST_SAMPLES_TO_RESAMPLE)
+        resamples = DEFAULT_RESAMPLES * (len(data.sheet) <= MAX_SAMPLES_TO_RESAMPLE)
         if not resamples:
             notes.append(
                 "Stability is slow to measure in so many samples. Set resamples to get it."
             )
-    arrangements = views.design.arrangements(subject.is_case) if views else 1
-    if subject.own_labels:
+    arrangements = cache.design.arrangements(data.is_case) if cache else 1
+    if data.own_labels:
         permutations = resamples = 0
         notes = ["q and stability need labels made anew from expression values, so they are empty."]
     elif permutations:
         if arrangements == 1:
             permutations = 0
-            cause = (
-                "there are no controls" if subject.is_case.all() else "each stratum has one group"
-            )
+            cause = "there are no controls" if data.is_case.all() else "each stratum has one group"
             notes.append(f"q comes from shuffling the groups, but {cause}, so it is empty.")
         elif arrangements * SIGNIFICANT < 1:
             notes.append(

@@ -9,11 +9,12 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from markergraph.analysis.activity import standardise
+from markergraph.analysis.expression import Prepared
 from markergraph.analysis.markers import labels
-from markergraph.analysis.markers.activity import Mask, standardise
 from markergraph.analysis.markers.design import Design
 from markergraph.analysis.markers.factors import Residuals
-from markergraph.analysis.prepare import Matrix, Prepared
+from markergraph.analysis.stats import Mask, Matrix
 
 T = TypeVar("T")
 
@@ -30,7 +31,7 @@ class _Once(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Views:
+class ExpressionCache:
     prepared: Prepared
     design: Design
 

@@ -7,24 +7,23 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from markergraph.analysis.prepare import Matrix
 from markergraph.analysis.resampling import generator, run_each
+from markergraph.analysis.stats import Indices, Labelling, Matrix
 from markergraph.analysis.subtypes.clustering import Ensemble, Method
-from markergraph.analysis.subtypes.features import Indices
-from markergraph.analysis.subtypes.separation import Evidence, least_size, weigh
-from markergraph.analysis.subtypes.trees import Labelling, Trees
+from markergraph.analysis.subtypes.separation import Separation, least_size, weigh
+from markergraph.analysis.subtypes.trees import Linkages
 
 Group = tuple[int, ...]
-"""Positions among the sets of a forest."""
+"""Positions among the sets of the dendrograms."""
 
 
 @dataclass(frozen=True)
-class Choice:
+class KSelection:
     """The clusters of one group of sets at each k, and how distinct they are."""
 
     ensemble: Ensemble
     labels: dict[int, Labelling]
-    evidence: dict[int, Evidence]
+    evidence: dict[int, Separation]
 
     @property
     def k(self) -> int:
@@ -33,18 +32,18 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Forest:
+class ModuleDendrograms:
     method: Method
     values: Matrix
     sets: Sequence[Indices]
-    trees: Trees
+    trees: Linkages
     ks: Sequence[int]
-    _choices: dict[Group, Choice] = field(default_factory=dict)
+    _choices: dict[Group, KSelection] = field(default_factory=dict)
 
     @classmethod
     def grow(
         cls, method: Method, values: Matrix, sets: Sequence[Indices], max_k: int, k: int | None
-    ) -> Forest:
+    ) -> ModuleDendrograms:
         samples = values.shape[1]
         batch = 1 + 1_000_000 // samples**2
         grown = run_each(
@@ -53,32 +52,32 @@ class Forest:
             "Clustering on each module",
         )
         possible = range(2, min(max_k, samples // least_size(samples)) + 1)
-        return cls(method, values, sets, Trees.joined(grown), sorted({*possible, 2, k or 2}))
+        return cls(method, values, sets, Linkages.joined(grown), sorted({*possible, 2, k or 2}))
 
     def ensemble(self, group: Group) -> Ensemble:
         sets = [self.sets[place] for place in group]
         return Ensemble.of(self.method, self.values, sets, self.trees.take(group))
 
-    def choice(self, group: Group) -> Choice:
+    def choice(self, group: Group) -> KSelection:
         return self.choices([group])[0]
 
-    def choices(self, groups: Sequence[Group]) -> list[Choice]:
+    def choices(self, groups: Sequence[Group]) -> list[KSelection]:
         if new := [group for group in dict.fromkeys(groups) if group not in self._choices]:
             made = run_each(self._choose, new, "Choosing the number of subtypes")
             self._choices.update(zip(new, made, strict=True))
         return [self._choices[group] for group in groups]
 
-    def _choose(self, group: Group) -> Choice:
+    def _choose(self, group: Group) -> KSelection:
         ensemble = self.ensemble(group)
         labels = {k: by_falling_size(ensemble.partition(k)) for k in self.ks}
         evidence = {
             k: weigh(ensemble.points, clusters, generator(self.method.seed, "rotation", k))
             # A vote can leave a cluster empty, and then says nothing about this k.
             if clusters.max() == k - 1
-            else Evidence()
+            else Separation()
             for k, clusters in labels.items()
         }
-        return Choice(ensemble, labels, evidence)
+        return KSelection(ensemble, labels, evidence)
 
 
 def by_falling_size(labels: Labelling) -> Labelling:

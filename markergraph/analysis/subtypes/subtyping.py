@@ -8,21 +8,16 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from markergraph.analysis.resampling import generator
+from markergraph.analysis.resampling import at_most, generator
+from markergraph.analysis.samples.sheet import class_columns, codes
+from markergraph.analysis.stats import Indices, Labelling, association
 from markergraph.analysis.subtypes import agreement, figures, summary
 from markergraph.analysis.subtypes.clustering import centroids, extended, union
-from markergraph.analysis.subtypes.features import (
-    Features,
-    Indices,
-    at_most,
-    gene_features,
-    marker_features,
-)
-from markergraph.analysis.subtypes.forest import by_falling_size
+from markergraph.analysis.subtypes.dendrograms import by_falling_size
+from markergraph.analysis.subtypes.features import Features, gene_features, marker_features
 from markergraph.analysis.subtypes.nulls import unrelated_genes
-from markergraph.analysis.subtypes.partitions import Division, Partition, divide
-from markergraph.analysis.subtypes.sheet import association, class_columns, codes
-from markergraph.analysis.subtypes.trees import Labelling, adjusted_rand
+from markergraph.analysis.subtypes.partitions import Clusterings, Partition, divide
+from markergraph.analysis.subtypes.trees import adjusted_rand
 from markergraph.model.errors import InputError
 from markergraph.model.inputs import Cohort
 from markergraph.model.subtype_options import SubtypeOptions
@@ -67,39 +62,39 @@ def _find(
         activities = None
     rows = genes.rows_of_modules(modules.members)
     names = dict(zip(modules.modules["module"], modules.modules["name"], strict=True))
-    division = divide(genes, rows, names, activities, clustered, options)
-    labels = [_for_every_sample(division, partition) for partition in division.partitions]
+    clusterings = divide(genes, rows, names, activities, clustered, options)
+    labels = [_for_every_sample(clusterings, partition) for partition in clusterings.partitions]
 
     means = [
-        _means(division, partition, own, activities is not None)
-        for partition, own in zip(division.partitions, labels, strict=True)
+        _means(clusterings, partition, own, activities is not None)
+        for partition, own in zip(clusterings.partitions, labels, strict=True)
     ]
-    cells, brackets = figures.heatmaps(division)
+    cells, brackets = figures.heatmaps(clusterings)
     result = SubtypeResult(
         cohort=cohort.name,
         missing_values=modules.missing_values,
         distance=options.distance,
         linkage=options.linkage,
         known_groups=column,
-        partitions=_partitions(division, labels, known),
-        assignments=pd.concat([_assignments(division, labels), _classes(cohort, column)]),
+        partitions=_partitions(clusterings, labels, known),
+        assignments=pd.concat([_assignments(clusterings, labels), _classes(cohort, column)]),
         subtypes=pd.DataFrame([row for subtypes, _ in means for row in subtypes]),
         centroids=pd.concat(table for _, table in means),
-        modules=division.modules,
-        choice=_choice(division),
-        consensus=figures.consensus_matrix(division),
+        modules=clusterings.modules,
+        choice=_choice(clusterings),
+        consensus=figures.consensus_matrix(clusterings),
         heatmaps=cells,
         dendrograms=brackets,
-        associations=_associations(division, labels, cohort.samples.loc[genes.samples]),
+        associations=_associations(clusterings, labels, cohort.samples.loc[genes.samples]),
         markers=pd.DataFrame() if markers is None else markers,
     )
     unrelated = None
     if known is not None and rows:
-        result, unrelated = _with_nulls(result, division, genes, modules, rows, known, options)
+        result, unrelated = _with_nulls(result, clusterings, genes, modules, rows, known, options)
     return replace(
         result,
-        findings=summary.findings(result, division, options),
-        notes=summary.notes(result, division, activities, unrelated),
+        findings=summary.findings(result, clusterings, options),
+        notes=summary.notes(result, clusterings, activities, unrelated),
         methods=summary.methods(result, options),
     )
 
@@ -121,11 +116,13 @@ def _known_classes(
     return "", None
 
 
-def _for_every_sample(division: Division, partition: Partition) -> Labelling:
-    if len(division.clustered) == len(division.features.samples):
+def _for_every_sample(clusterings: Clusterings, partition: Partition) -> Labelling:
+    if len(clusterings.clustered) == len(clusterings.features.samples):
         return partition.labels
-    profiles = division.forest.method.profiles(division.features.values[division.rows(partition)])
-    return by_falling_size(extended(profiles, division.clustered, partition.labels))
+    profiles = clusterings.dendrograms.method.profiles(
+        clusterings.features.values[clusterings.rows(partition)]
+    )
+    return by_falling_size(extended(profiles, clusterings.clustered, partition.labels))
 
 
 def _subtype_names(k: int) -> pd.Index:
@@ -133,27 +130,27 @@ def _subtype_names(k: int) -> pd.Index:
 
 
 def _partitions(
-    division: Division, labels: list[Labelling], known: Labelling | None
+    clusterings: Clusterings, labels: list[Labelling], known: Labelling | None
 ) -> pd.DataFrame:
     rows = []
-    for partition, own in zip(division.partitions, labels, strict=True):
+    for partition, own in zip(clusterings.partitions, labels, strict=True):
         row = {"partition": partition.id, "kind": partition.kind, "name": partition.name}
-        numbers: dict[str, float] = {"features": len(division.rows(partition)), "k": partition.k}
+        numbers: dict[str, float] = {"features": len(clusterings.rows(partition)), "k": partition.k}
         if partition.choice and (evidence := partition.choice.evidence.get(max(partition.k, 2))):
             numbers |= {"separation": evidence.separation, "p_clusters": evidence.p}
         if known is not None and partition.k > 1:
             numbers["ari"] = adjusted_rand(own, known)[0]
         rows.append(row | numbers)
-    return pd.DataFrame(rows).join(agreement.resample(division, known))
+    return pd.DataFrame(rows).join(agreement.resample(clusterings, known))
 
 
-def _assignments(division: Division, labels: list[Labelling]) -> pd.DataFrame:
-    samples = division.features.samples
+def _assignments(clusterings: Clusterings, labels: list[Labelling]) -> pd.DataFrame:
+    samples = clusterings.features.samples
     return pd.concat(
         pd.DataFrame(
             {"partition": found.id, "sample": samples, "subtype": _subtype_names(found.k)[own]}
         )
-        for found, own in zip(division.partitions, labels, strict=True)
+        for found, own in zip(clusterings.partitions, labels, strict=True)
     )
 
 
@@ -166,17 +163,17 @@ def _classes(cohort: Cohort, column: str) -> pd.DataFrame:
 
 
 def _means(
-    division: Division, partition: Partition, labels: Labelling, has_markers: bool
+    clusterings: Clusterings, partition: Partition, labels: Labelling, has_markers: bool
 ) -> tuple[list[dict[str, object]], pd.DataFrame]:
     """The rows of `subtypes` and of `centroids` for one partition."""
     if partition.k == 1:
         return [], pd.DataFrame()
     rows, subtypes, sizes = (
-        division.rows(partition),
+        clusterings.rows(partition),
         _subtype_names(partition.k),
         np.bincount(labels),
     )
-    means = centroids(division.features.values[rows], labels)
+    means = centroids(clusterings.features.values[rows], labels)
     described: list[dict[str, object]] = []
     for subtype, size, mean in zip(subtypes, sizes, means.T, strict=True):
         order = np.argsort(mean, kind="stable")
@@ -184,7 +181,7 @@ def _means(
         described.append(
             {"partition": partition.id, "subtype": subtype, "size": size}
             | {
-                side: ", ".join(division.features.names[rows[places[:NAMED_FEATURES]]])
+                side: ", ".join(clusterings.features.names[rows[places[:NAMED_FEATURES]]])
                 for side, places in (("high", high), ("low", low))
             }
         )
@@ -195,30 +192,30 @@ def _means(
     table = {
         "partition": partition.id,
         "subtype": subtypes[subtype],
-        "feature": division.features.names[rows[telling[place]]],
-        "marker": has_markers and partition.group == (len(division.forest.sets) - 1,),
+        "feature": clusterings.features.names[rows[telling[place]]],
+        "marker": has_markers and partition.group == (len(clusterings.dendrograms.sets) - 1,),
         "value": means[telling[place], subtype],
-        "spread": division.features.spread[rows[telling[place]]],
+        "spread": clusterings.features.spread[rows[telling[place]]],
     }
     return described, pd.DataFrame(table)
 
 
-def _choice(division: Division) -> pd.DataFrame:
+def _choice(clusterings: Clusterings) -> pd.DataFrame:
     return pd.DataFrame(
         {"partition": partition.id, "k": k, "chosen": k == partition.k} | asdict(evidence)
-        for partition in division.partitions
+        for partition in clusterings.partitions
         if partition.choice
         for k, evidence in partition.choice.evidence.items()
     )
 
 
 def _associations(
-    division: Division, labels: list[Labelling], samples: pd.DataFrame
+    clusterings: Clusterings, labels: list[Labelling], samples: pd.DataFrame
 ) -> pd.DataFrame:
     columns = class_columns(samples)
     rows = [
         (partition.id, name, *association(own, classes))
-        for partition, own in zip(division.partitions, labels, strict=True)
+        for partition, own in zip(clusterings.partitions, labels, strict=True)
         if partition.kind in ("consensus", "view", "markers", "split") and partition.k > 1
         for name, classes in columns.items()
     ]
@@ -227,7 +224,7 @@ def _associations(
 
 def _with_nulls(
     result: SubtypeResult,
-    division: Division,
+    clusterings: Clusterings,
     genes: Features,
     modules: ModuleResult,
     rows: dict[str, Indices],
@@ -235,24 +232,24 @@ def _with_nulls(
     options: SubtypeOptions,
 ) -> tuple[SubtypeResult, int | None]:
     """Add each module's ARI and nulls and the random baseline; also count the unrelated genes."""
-    table, partitions, nulls, unrelated = division.modules.copy(), result.partitions, [], None
+    table, partitions, nulls, unrelated = clusterings.modules.copy(), result.partitions, [], None
     for k, places in table.groupby("k").indices.items():
-        labels = division.forest.trees.take(places.tolist()).cut(int(str(k)))
-        table.loc[places, "ari"] = adjusted_rand(labels, known[division.clustered])
+        labels = clusterings.dendrograms.trees.take(places.tolist()).cut(int(str(k)))
+        table.loc[places, "ari"] = adjusted_rand(labels, known[clusterings.clustered])
     if options.null_sets and options.null_modules:
         pool = unrelated_genes(
-            genes.take(division.clustered).values,
+            genes.take(clusterings.clustered).values,
             genes.rows(modules.background),
             union(list(rows.values())),
             generator(options.seed, "gene pairs"),
         )
         tested = list(zip(rows, rows.values(), table["k"], strict=True))[: options.null_modules]
-        method = division.forest.method
+        method = clusterings.dendrograms.method
         p_values, draws = agreement.module_nulls(genes, tested, pool, method, known, options)
         table, unrelated = table.merge(p_values, on="module", how="left"), len(pool)
         nulls.append(draws)
-    if (consensus := division.partitions[0]).k > 1:
-        scores = agreement.random_consensus(genes, division, known, options)
+    if (consensus := clusterings.partitions[0]).k > 1:
+        scores = agreement.random_consensus(genes, clusterings, known, options)
         low, median, high = np.quantile(scores, [0.025, 0.5, 0.975])
         row = {
             "partition": "random",

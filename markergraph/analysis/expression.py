@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from markergraph.analysis.blocks import blocks
+from markergraph.analysis.stats import Indices, Matrix
 from markergraph.model.errors import InputError
 from markergraph.model.inputs import Cohort, Scale
 
-Matrix = NDArray[np.float32]
-
-MOST_MISSING = 0.2
+MAX_MISSING = 0.2
 # No platform's log2 values reach this, and linear values of every platform pass it.
 LOG_CEILING = 40
 SCALE_NOTES = {
@@ -32,6 +31,20 @@ class Prepared:
     """Genes by samples, with no missing value."""
     filled: NDArray[np.bool_]
     """Which values stand in for a missing one. These never yield a label."""
+    preparation: Preparation
+    """Prepares further samples of the same matrix alike."""
+
+    def take(self, columns: Indices) -> Prepared:
+        values, filled = self.values.take(columns, axis=1), self.filled.take(columns, axis=1)
+        return replace(self, samples=self.samples[columns], values=values, filled=filled)
+
+    def keeping(self, genes: pd.Index) -> Prepared:
+        keep = genes.unique().get_indexer(self.genes) >= 0
+        if keep.all():
+            return self
+        return replace(
+            self, genes=self.genes[keep], values=self.values[keep], filled=self.filled[keep]
+        )
 
 
 @dataclass(frozen=True)
@@ -44,19 +57,14 @@ class Preparation:
     """The row of the matrix that stands for each gene."""
     fills: Matrix
 
-    @classmethod
-    def fit(cls, cohort: Cohort, *, every_probe: bool = False) -> Preparation:
-        """Choose the usable genes; of a gene's probes, the brightest unless `every_probe`."""
-        return _fit(cohort, every_probe)[0]
-
     def apply(self, cohort: Cohort) -> Prepared:
         """Prepare any samples of a matrix that has the rows of the fitted one."""
-        return self._filled(cohort, _Measured(cohort, self.scale).centred(self.rows))
+        return self.complete(cohort, _Measured(cohort, self.scale).centred(self.rows))
 
-    def _filled(self, cohort: Cohort, values: Matrix) -> Prepared:
+    def complete(self, cohort: Cohort, values: Matrix) -> Prepared:
         filled = np.isnan(values)
         np.copyto(values, self.fills[:, None], where=filled)
-        return Prepared(self.genes, cohort.expression.columns, values, filled)
+        return Prepared(self.genes, cohort.expression.columns, values, filled, self)
 
     def note(self, cohort_name: str) -> str:
         return (
@@ -65,9 +73,8 @@ class Preparation:
 
 
 def prepare(cohort: Cohort) -> Prepared:
-    """Prepare a cohort that has no held-out samples."""
-    preparation, values = _fit(cohort, every_probe=False)
-    return preparation._filled(cohort, values)
+    """Prepare a cohort by what its own samples show. The result is shared: never write to it."""
+    return cohort.remembered("prepared", lambda: fit_preparation(cohort))
 
 
 def infer_scale(values: Matrix) -> Scale:
@@ -93,7 +100,8 @@ def row_medians(values: Matrix) -> Matrix:
     return medians
 
 
-def _fit(cohort: Cohort, every_probe: bool) -> tuple[Preparation, Matrix]:
+def fit_preparation(cohort: Cohort, *, every_probe: bool = False) -> Prepared:
+    """Choose the usable genes; of a gene's probes, the brightest unless `every_probe`."""
     if cohort.expression.empty:
         raise InputError(f"{cohort.name} has no expression values. Load it with its matrix.")
     scale = cohort.scale or infer_scale(cohort.expression.to_numpy())
@@ -102,7 +110,7 @@ def _fit(cohort: Cohort, every_probe: bool) -> tuple[Preparation, Matrix]:
     if not len(rows):
         raise InputError(
             f"Every gene of {cohort.name} is constant, unexpressed or missing in over "
-            f"{MOST_MISSING:.0%} of the samples."
+            f"{MAX_MISSING:.0%} of the samples."
         )
     symbols = cohort.expression.index[rows]
     brightness = np.zeros(len(rows))
@@ -112,7 +120,8 @@ def _fit(cohort: Cohort, every_probe: bool) -> tuple[Preparation, Matrix]:
     if not every_probe:
         order = order[~symbols[order].duplicated()]
     values = measured.centred(rows[order])
-    return Preparation(scale, symbols[order], rows[order], row_medians(values)), values
+    preparation = Preparation(scale, symbols[order], rows[order], row_medians(values))
+    return preparation.complete(cohort, values)
 
 
 class _Measured:
@@ -141,7 +150,7 @@ class _Measured:
         usable = np.empty(len(self.raw), bool)
         for block in blocks(*self.raw.shape):
             part = self.raw[block]
-            usable[block] = samples - np.isfinite(part).sum(axis=1) <= MOST_MISSING * samples
+            usable[block] = samples - np.isfinite(part).sum(axis=1) <= MAX_MISSING * samples
             usable[block] &= np.fmax.reduce(part, axis=1) > np.fmin.reduce(part, axis=1)
             if self.scale != "log":
                 usable[block] &= (part * self.per_million > 1).sum(axis=1) >= handful

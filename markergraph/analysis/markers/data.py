@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.markers.activity import Mask
-from markergraph.analysis.markers.design import Design, choose_samples
+from markergraph.analysis.expression import prepare
+from markergraph.analysis.markers.cache import ExpressionCache
+from markergraph.analysis.markers.design import Design
 from markergraph.analysis.markers.discovery import Procedure, label_rules
-from markergraph.analysis.markers.labels import LEAST_CONTROLS, Signs
-from markergraph.analysis.markers.views import Views
-from markergraph.analysis.prepare import Preparation
+from markergraph.analysis.markers.labels import MIN_CONTROLS, Signs
+from markergraph.analysis.samples.groups import choose_samples
+from markergraph.analysis.stats import Mask
 from markergraph.model.errors import InputError, listed
 from markergraph.model.inputs import Cohort, Labels
 from markergraph.model.marker_options import MarkerOptions, Ranking
@@ -21,7 +22,7 @@ OWN = "own"
 
 
 @dataclass(frozen=True)
-class Subject:
+class MarkerData:
     procedure: Procedure
     genes: pd.Index
     sheet: pd.DataFrame
@@ -31,7 +32,7 @@ class Subject:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, cohort: Cohort | None, labels: Labels | None, options: MarkerOptions) -> Subject:
+    def of(cls, cohort: Cohort | None, labels: Labels | None, options: MarkerOptions) -> MarkerData:
         if cohort is not None:
             return _with_expression(cohort, labels, options)
         if labels is None:
@@ -43,17 +44,17 @@ class Subject:
         return OWN in self.signs
 
 
-def _with_expression(cohort: Cohort, labels: Labels | None, options: MarkerOptions) -> Subject:
+def _with_expression(cohort: Cohort, labels: Labels | None, options: MarkerOptions) -> MarkerData:
     if labels is not None:
         if strangers := sorted(set(labels.signs.columns) - set(cohort.samples.index)):
             raise InputError(f"{cohort.name} lacks these labelled samples: {listed(strangers)}.")
         if not options.case:
             cohort, options = _labelled_as_cases(cohort, labels, options)
     cohort, is_case = choose_samples(cohort, options)
-    preparation = Preparation.fit(cohort)
-    views = Views(preparation.apply(cohort), Design.of(cohort.samples, is_case, options))
-    genes, controls = preparation.genes, int((~is_case).sum())
-    notes = [preparation.note(cohort.name), *views.design.notes]
+    prepared = prepare(cohort)
+    cache = ExpressionCache(prepared, Design.of(cohort.samples, is_case, options))
+    genes, controls = prepared.genes, int((~is_case).sum())
+    notes = [prepared.preparation.note(cohort.name), *cache.design.notes]
 
     rules = label_rules(options.rankings, options, controls)
     if "shift" in options.rankings and "shift" not in rules:
@@ -65,9 +66,9 @@ def _with_expression(cohort: Cohort, labels: Labels | None, options: MarkerOptio
                 f"{few}, so the tails rule labels the cases instead. It misses changes that all "
                 "cases share; set label_rule to controls to look for those anyway."
             )
-        elif options.label_rule == "controls" and controls < LEAST_CONTROLS:
+        elif options.label_rule == "controls" and controls < MIN_CONTROLS:
             notes.append(f"{few}, so some genes will be labelled in many cases by chance.")
-        procedure = Procedure(options, rules, views)
+        procedure = Procedure(options, rules, cache)
         signs = procedure.label(is_case)
     else:
         cases = cohort.samples.index[is_case]
@@ -79,9 +80,9 @@ def _with_expression(cohort: Cohort, labels: Labels | None, options: MarkerOptio
         ):
             if count:
                 notes.append(f"{count:,} {what}, and were left out.")
-        procedure = Procedure(options, dict.fromkeys(rules, OWN), views)
+        procedure = Procedure(options, dict.fromkeys(rules, OWN), cache)
         signs = {OWN: _signs(labels, genes, cases)}
-    return Subject(procedure, genes, cohort.samples, is_case, signs, tuple(notes))
+    return MarkerData(procedure, genes, cohort.samples, is_case, signs, tuple(notes))
 
 
 def _labelled_as_cases(
@@ -96,14 +97,14 @@ def _labelled_as_cases(
     return replace(cohort, samples=sheet), replace(options, case="labelled")
 
 
-def _labels_alone(labels: Labels, options: MarkerOptions) -> Subject:
+def _labels_alone(labels: Labels, options: MarkerOptions) -> MarkerData:
     genes, cases = labels.signs.index.sort_values(), labels.signs.columns.sort_values()
     rankings: list[Ranking] = [r if r == "dao2010" else "support" for r in options.rankings]
     note = (
         "There are labels but no expression values, so markers are ranked by the labels alone. "
         "The shift and subgroup rankings and extended sets need a cohort."
     )
-    return Subject(
+    return MarkerData(
         Procedure(options, dict.fromkeys(rankings, OWN), None),
         genes,
         pd.DataFrame(index=cases),

@@ -7,16 +7,12 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from markergraph.analysis.subtypes.features import Indices
-from markergraph.analysis.subtypes.sheet import NAME_PREFIX, codes, name_prefix
-from markergraph.analysis.subtypes.trees import Labelling
+from markergraph.analysis.samples.patients import patient_names
+from markergraph.analysis.samples.sheet import NAME_PREFIX, codes, name_prefix
+from markergraph.analysis.stats import Floats, Indices, Labelling, Mask
 from markergraph.model.errors import InputError, counted
 from markergraph.model.inputs import Cohort
-
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 
 NOT_TUMOUR = r"normal|control|healthy|adjacent|non-?tumou?r"
 
@@ -27,11 +23,11 @@ class Outcomes:
 
     samples: pd.Index
     time: Floats
-    event: Flags
+    event: Mask
     stratum: Labelling
 
     @classmethod
-    def of(cls, samples: pd.Index, time: Floats, event: Flags, stratum: Labelling) -> Outcomes:
+    def of(cls, samples: pd.Index, time: Floats, event: Mask, stratum: Labelling) -> Outcomes:
         order = np.lexsort((-time, stratum))
         return cls(samples[order], time[order], event[order], stratum[order])
 
@@ -49,7 +45,7 @@ class Outcomes:
         starts = np.flatnonzero(opens | (np.diff(self.time, prepend=-1.0) != 0))
         return np.column_stack([starts, np.append(starts, len(self))[1:], opens[starts]])
 
-    def where(self, keep: Flags) -> Outcomes:
+    def where(self, keep: Mask) -> Outcomes:
         return Outcomes(self.samples[keep], self.time[keep], self.event[keep], self.stratum[keep])
 
     def within(self, classes: Labelling) -> Outcomes:
@@ -73,7 +69,7 @@ def read_outcomes(cohort: Cohort, strata: str | None) -> tuple[Outcomes, list[st
 
     keep, notes = np.ones(len(sheet), dtype=bool), []
 
-    def leave_out(samples: Flags, reason: str) -> None:
+    def leave_out(samples: Mask, reason: str) -> None:
         if count := int((keep & samples).sum()):
             lost = counted(count, "sample")
             notes.append(f"Left out of survival in {cohort.name}: {lost} {reason}.")
@@ -97,11 +93,11 @@ def restates_event(classes: Labelling, outcomes: Outcomes) -> bool:
     return bool(with_event and without) and not with_event & without
 
 
-def _repeats(sheet: pd.DataFrame, usable: Flags) -> Flags:
+def _repeats(sheet: pd.DataFrame, usable: Mask) -> Mask:
     """All but one usable sample of each patient: the first by name, a tumour if there is one."""
     normal = sheet["group"].astype("str").str.contains(NOT_TUMOUR, case=False).to_numpy(bool)
     order = np.lexsort((normal, ~usable))
-    patients = sheet["patient"].iloc[order]
+    patients = patient_names(sheet).iloc[order]
     repeats = np.empty(len(sheet), dtype=bool)
-    repeats[order] = patients.duplicated() & patients.notna()
+    repeats[order] = patients.duplicated()
     return repeats

@@ -8,22 +8,28 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from markergraph.analysis.subtypes.assign import LEAST_SAMPLES, assign_features
-from markergraph.analysis.subtypes.clustering import Method
-from markergraph.analysis.subtypes.features import Indices, gene_features, marker_features
-from markergraph.analysis.subtypes.sheet import NAME_PREFIX
+from markergraph.analysis.samples.covariates import read_covariates
+from markergraph.analysis.samples.outcomes import read_outcomes, restates_event
+from markergraph.analysis.samples.overlap import shared_by_follow_up
+from markergraph.analysis.samples.sheet import NAME_PREFIX
+from markergraph.analysis.stats import Indices
+from markergraph.analysis.subtypes import (
+    MIN_SAMPLES,
+    Method,
+    assign_features,
+    gene_features,
+    marker_features,
+)
 from markergraph.analysis.survival import summary
-from markergraph.analysis.survival.covariates import terms_of
 from markergraph.analysis.survival.cox import fit
 from markergraph.analysis.survival.groups import Grouping, group_tables
 from markergraph.analysis.survival.models import (
-    LEAST_EVENTS,
     MARKERS,
+    MIN_EVENTS,
     Modelling,
-    Source,
+    Predictors,
     cox_tables,
 )
-from markergraph.analysis.survival.outcomes import read_outcomes, restates_event
 from markergraph.analysis.survival.patients import Adjusted, Patients
 from markergraph.analysis.survival.signatures import rank_among_random
 from markergraph.model.errors import InputError, counted, listed
@@ -38,7 +44,8 @@ from markergraph.model.subtypes import (
 
 Tables = dict[str, pd.DataFrame]
 
-MOST_CLASSES = 30
+MAX_CLASSES = 30
+MAX_COX_CLASSES = 20
 
 
 def analyse_survival(
@@ -115,10 +122,20 @@ class _Analysis:
 
     def adjusted(self, patients: Patients, options: SurvivalOptions) -> Adjusted:
         name, outcomes = patients.cohort.name, patients.outcomes
-        terms = terms_of(patients.cohort, options.covariates, outcomes.samples)
-        if not terms or not outcomes.events:
+        covariates = read_covariates(
+            patients.cohort.samples.loc[outcomes.samples], options.covariates
+        )
+        for covariate in covariates:
+            if covariate.name in ("time", "event"):
+                raise InputError(f"'{covariate.name}' is the outcome, so it cannot be a covariate.")
+            if not covariate.is_numeric and (count := covariate.cells.nunique()) > MAX_COX_CLASSES:
+                raise InputError(
+                    f"The covariate '{covariate.name}' has {count} classes, where "
+                    f"{MAX_COX_CLASSES} is the limit. Name it as strata instead."
+                )
+        if not covariates or not outcomes.events:
             return patients.adjusted([])
-        adjusted = patients.adjusted(terms)
+        adjusted = patients.adjusted(covariates)
         if not adjusted.outcomes.events or fit(adjusted.values, adjusted.outcomes) is None:
             self.notes.append(
                 f"The Cox fit of {listed(options.covariates)} does not converge in {name}, so "
@@ -149,13 +166,13 @@ class _Analysis:
         columns = options.compare or (["group"] if implied and "group" in cohort.samples else [])
         for column in dict.fromkeys(str(cohort.column(name).name) for name in columns):
             classes = cohort.samples[column]
-            if (count := classes[outcomes.samples].nunique()) > MOST_CLASSES and not implied:
+            if (count := classes[outcomes.samples].nunique()) > MAX_CLASSES and not implied:
                 raise InputError(
-                    f"compare needs a column of at most {MOST_CLASSES} classes; '{column}' has "
+                    f"compare needs a column of at most {MAX_CLASSES} classes; '{column}' has "
                     f"{count}. A column of numbers can be a covariate."
                 )
             grouping = Grouping.of(f"column:{column}", "column", column, classes, outcomes)
-            if implied and not 2 <= count <= MOST_CLASSES:
+            if implied and not 2 <= count <= MAX_CLASSES:
                 continue
             if implied and restates_event(grouping.labels, outcomes):
                 self.notes.append(
@@ -190,19 +207,19 @@ class _Analysis:
             labels = {found.id: found.labels[adjusted.complete] for found in groupings}
             for id, name in self.modules.modules[["module", "name"]].to_numpy():
                 if id in rows:
-                    modules.append(Source(id, name, first.genes, rows[id], labels.get(id)))
+                    modules.append(Predictors(id, name, first.genes, rows[id], labels.get(id)))
         if first.markers is not None and len(names := first.markers.names):
             every = first.markers.rows(names)
-            markers.append(Source(MARKERS, counted(len(names), "marker"), first.markers, every))
+            markers.append(Predictors(MARKERS, counted(len(names), "marker"), first.markers, every))
             self.notes.append(
                 f"If the markers were mined in {first.cohort.name} on groups tied to the outcome, "
                 "their P-values and concordance there flatter them; only a second cohort is fair."
             )
         if not modules and not markers:
             return {}
-        if adjusted.outcomes.events < LEAST_EVENTS:
+        if adjusted.outcomes.events < MIN_EVENTS:
             self.notes.append(
-                f"A Cox model needs at least {LEAST_EVENTS} events, and {first.cohort.name} has "
+                f"A Cox model needs at least {MIN_EVENTS} events, and {first.cohort.name} has "
                 f"{adjusted.outcomes.events}."
             )
             return {}
@@ -210,13 +227,13 @@ class _Analysis:
 
     def second_cohort(self, cohort: Cohort, first: Cohort) -> tuple[Patients, Tables]:
         options = self.options_for(cohort)
-        if len(cohort.samples) < LEAST_SAMPLES:
+        if len(cohort.samples) < MIN_SAMPLES:
             raise InputError(
-                f"A second cohort needs at least {LEAST_SAMPLES} samples, because genes are "
+                f"A second cohort needs at least {MIN_SAMPLES} samples, because genes are "
                 f"centred within it; {cohort.name} has {len(cohort.samples)}."
             )
         patients = self.patients(cohort, options, assign=self.subtypes is not None)
-        seen = _also_in(cohort, first)[patients.outcomes.samples].to_numpy()
+        seen = shared_by_follow_up(cohort, first)[patients.outcomes.samples].to_numpy()
         if seen.any():
             patients = replace(patients, outcomes=patients.outcomes.where(~seen))
             self.notes.append(
@@ -247,17 +264,3 @@ class _Analysis:
             covariates=tuple(name for name in options.covariates if name not in lacking),
             strata=None if options.strata in lacking else options.strata,
         )
-
-
-def _also_in(cohort: Cohort, other: Cohort) -> pd.Series:
-    """Two studies may both call a patient P01, so the follow-up must match as well as the name."""
-
-    def keys(sheet: pd.DataFrame) -> list[pd.MultiIndex]:
-        sheet = sheet.reindex(columns=["patient", "time", "event"])
-        names = sheet.index.to_series().astype("str")
-        follow_up = [sheet["time"].astype(float).round(2), sheet["event"].astype(float)]
-        patients = sheet["patient"].astype("str").fillna(names)
-        return [pd.MultiIndex.from_arrays([name, *follow_up]) for name in (names, patients)]
-
-    by_sample, by_patient = map(pd.MultiIndex.isin, keys(cohort.samples), keys(other.samples))
-    return pd.Series(by_sample | by_patient, index=cohort.samples.index)

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from markergraph.analysis.prepare import Preparation, infer_scale, prepare, row_medians
+from markergraph.analysis.expression import infer_scale, prepare, row_medians
 from markergraph.model.inputs import Cohort
 
 RANDOM = np.random.default_rng(0)
@@ -47,7 +47,7 @@ def test_constant_unexpressed_and_mostly_missing_genes_are_dropped():
 
 def test_a_gene_takes_its_brightest_probe_and_the_sum_of_its_counts():
     values = np.array([[1, 2, 3], [7, 9, 8], [4, 5, 7], [5, 6, 4]]) * 100.0
-    assert Preparation.fit(cohort(values, list("AABC"), "log")).rows.tolist() == [1, 2, 3]
+    assert prepare(cohort(values, list("AABC"), "log")).preparation.rows.tolist() == [1, 2, 3]
     summed = np.vstack([values[0] + values[1], values[2:]])
     split, whole = cohort(values, list("AABC")), cohort(summed, list("ABC"))
     assert np.array_equal(prepare(split).values, prepare(whole).values)
@@ -57,7 +57,7 @@ def test_a_sample_is_prepared_alone_as_in_its_batch():
     values = (2**LOGGED).round()
     values[5, 8] = np.nan
     whole = cohort(values)
-    fitted = Preparation.fit(whole.take(whole.samples.index[:7]))
+    fitted = prepare(whole.take(whole.samples.index[:7])).preparation
     assert np.array_equal(
         fitted.apply(whole.take(["s8"])).values, fitted.apply(whole).values[:, [8]]
     )

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from markergraph.analysis.classification.metrics import Flags
 from markergraph.analysis.resampling import generator
-from markergraph.model.errors import InputError
+from markergraph.analysis.samples.patients import patient_names
+from markergraph.analysis.stats import Mask
+from markergraph.model.errors import InputError, listed
 from markergraph.model.inputs import Cohort
-
-TCGA_PATIENT = r"^(TCGA-\w{2}-\w{4})(?:-|$)"
+from markergraph.model.marker_options import MarkerOptions
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Groups:
     """A cohort of cases and controls only."""
 
     cohort: Cohort
-    is_case: Flags
+    is_case: Mask
     column: str = "group"
 
     @classmethod
@@ -35,10 +35,10 @@ class Groups:
             raise InputError(f"One group of {cohort.name} is named as both case and control.")
         return cls(cohort, is_case, column).take(is_case | is_control)
 
-    def take(self, keep: Flags) -> Groups:
+    def take(self, keep: Mask, *, remember: bool = True) -> Groups:
         if keep.all():
             return self
-        cohort = self.cohort.take(self.cohort.samples.index[keep])
+        cohort = self.cohort.take(self.cohort.samples.index[keep], remember=remember)
         return Groups(cohort, self.is_case[keep], self.column)
 
     def names(self, case: bool) -> list[str]:
@@ -49,7 +49,7 @@ class Groups:
     @property
     def patients(self) -> NDArray[np.intp]:
         """A number for each sample's patient."""
-        numbers: NDArray[np.intp] = pd.factorize(patient_names(self.cohort), sort=True)[0]
+        numbers: NDArray[np.intp] = pd.factorize(patient_names(self.cohort.samples), sort=True)[0]
         return numbers
 
     @property
@@ -66,15 +66,6 @@ class Groups:
         turn = np.argsort(np.lexsort((shuffled, case_share)))
         folds: NDArray[np.intp] = turn[patients] % count
         return folds
-
-
-def patient_names(cohort: Cohort) -> pd.Series:
-    """The sheet's patient, or else the one in a TCGA barcode, or else the sample's own name."""
-    samples = cohort.samples.index.to_series().astype("str")
-    names = samples.str.upper().str.extract(TCGA_PATIENT, expand=False).fillna(samples)
-    if "patient" in cohort.samples:
-        names = cohort.samples["patient"].astype("str").replace("", None).fillna(names)
-    return names
 
 
 def present(cohort: Cohort, column: str, values: Sequence[str]) -> list[str]:
@@ -104,3 +95,31 @@ def matching_groups(
         f"{causes[0]} A validation cohort needs both groups. If it names them differently, say so "
         "with validate_column, validate_case and validate_control."
     )
+
+
+def choose_samples(cohort: Cohort, options: MarkerOptions) -> tuple[Cohort, Mask]:
+    """The cohort's cases and controls, and which of them are cases."""
+    nobody = pd.Series(False, index=cohort.samples.index)
+    controls = cohort.having(options.column, [options.control]) if options.control else nobody
+    if options.case:
+        cases = cohort.having(options.column, [options.case])
+    elif options.control:
+        cases = cohort.column(options.column).notna() & ~controls
+    else:
+        groups = sorted(cohort.samples.get(options.column, nobody).dropna().unique())
+        if len(groups) > 1 and options.label_rule not in ("tails", "residual"):
+            raise InputError(
+                f"{cohort.name} has several groups ({listed(groups)}). Name the case and the "
+                "control, or set label_rule to residual or tails to take every sample as a case."
+            )
+        cases = ~nobody
+    if cases.sum() < 2:
+        raise InputError(f"Markers need at least 2 cases, and {cohort.name} has {cases.sum()}.")
+    if controls.sum() == 1:
+        raise InputError(
+            f"Only one sample of {cohort.name} has {options.column} '{options.control}'. A "
+            "comparison needs at least 2 controls; leave out control to use the cases alone."
+        )
+    used = cases | controls
+    chosen = cohort if used.all() else cohort.take(used.index[used])
+    return chosen, cases[used].to_numpy(bool)
