@@ -31,6 +31,12 @@ RunName = Annotated[str | None, typer.Option("--name", help="What to call the st
 DropRuns = Annotated[
     bool, typer.Option("--drop-runs", help="Also drop the stored runs built on what is removed.")
 ]
+Overwrite = Annotated[
+    bool,
+    typer.Option(
+        "--overwrite", help="Also replace files that markergraph did not write, or that changed."
+    ),
+]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print no progress or notes.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="Cores to use. [default: all]")]
 Scheduler = Annotated[

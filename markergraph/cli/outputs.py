@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import markergraph
-from markergraph.cli.command import command
+from markergraph.cli.command import Overwrite, command
 from markergraph.cli.study import Out
 
 
@@ -15,9 +15,10 @@ def report(
     workspace: Any,
     runs: Annotated[list[str] | None, typer.Argument(help="[default: newest]")] = None,
     out: Out = Path("out"),
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the tables and the report of stored runs again."""
-    print(markergraph.write_report(workspace, *runs or (), out=out))
+    print(markergraph.write_report(workspace, *runs or (), out=out, overwrite=overwrite))
 
 
 @command()
@@ -32,6 +33,9 @@ def export(
     cohort: Annotated[
         str | None, typer.Option(help="Whose activities. [default: the markers' own cohort]")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Export gene sets, networks for Cytoscape, or marker activities."""
-    print(markergraph.export(workspace, file, run, format=format, cohort=cohort))
+    print(
+        markergraph.export(workspace, file, run, format=format, cohort=cohort, overwrite=overwrite)
+    )

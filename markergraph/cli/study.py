@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import markergraph
-from markergraph.cli.command import DropRuns, Json, RunName, command
+from markergraph.cli.command import DropRuns, Json, Overwrite, RunName, command
 from markergraph.cli.summary import print_run
 from markergraph.model.progress import log
 
@@ -19,6 +19,7 @@ def demo(
     folder: Path | None,
     out: Out = Path("markergraph-demo"),
     seed: Annotated[int, typer.Option(min=0, help="The seed of the simulation.")] = 0,
+    overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
     """Run a whole study on simulated data, with no input.
@@ -26,7 +27,7 @@ def demo(
     Its graph goes to a workspace of its own: OUT/workspace, or the folder `demo` in --workspace.
     """
     home = folder / "demo" if folder else out / "workspace"
-    print_run(markergraph.demo(out, seed=seed, workspace=home), json)
+    print_run(markergraph.demo(out, seed=seed, workspace=home, overwrite=overwrite), json)
     log.info(
         "\nOpen %s, and see %s for a study file to copy.\n"
         "Browse the graph:  markergraph db browser -w %s\n"
@@ -42,8 +43,12 @@ def run(
     out: Out = Path("out"),
     name: RunName = None,
     drop_runs: DropRuns = False,
+    overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
     """Run a study file, and write its tables and report."""
-    if stored := markergraph.run(workspace, study, out, name=name, drop_runs=drop_runs):
+    stored = markergraph.run(
+        workspace, study, out, name=name, drop_runs=drop_runs, overwrite=overwrite
+    )
+    if stored:
         print_run(stored, json)

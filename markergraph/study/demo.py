@@ -5,10 +5,11 @@ from pathlib import Path
 import pandas as pd
 
 from markergraph.analysis.simulate import Simulation, simulate
-from markergraph.model.errors import InputError
 from markergraph.model.inputs import Ontology
 from markergraph.model.progress import log
-from markergraph.model.run import Run
+from markergraph.model.run import STEPS, Run
+from markergraph.report.files import output_folder
+from markergraph.study.outputs import check_folder
 from markergraph.study.whole import run
 from markergraph.study.workspace import Workspace
 
@@ -46,21 +47,24 @@ validate = "simulated_b"
 
 
 def demo(
-    out: str | Path = "markergraph-demo", *, seed: int = 0, workspace: Path | None = None
+    out: str | Path = "markergraph-demo",
+    *,
+    seed: int = 0,
+    workspace: Path | None = None,
+    overwrite: bool = False,
 ) -> Run:
     """Simulate inputs into `out`/inputs, run them, and write the tables and the report to `out`.
 
-    The graph goes to a workspace of the demo's own, by default `out`/workspace.
+    The graph goes to a workspace of the demo's own, by default `out`/workspace. Files that
+    markergraph did not write, or that have changed since, are replaced only with `overwrite`.
     """
     out = Path(out)
-    study = out / "inputs" / "demo.toml"
-    if study.parent.exists() and any(study.parent.iterdir()) and not study.exists():
-        raise InputError("This folder holds other files. Choose another --out.", study.parent)
+    check_folder(out, STEPS, (), overwrite=overwrite)
+    with output_folder(out, overwrite=overwrite) as drafts:
+        study = out / write_study(simulate(seed), drafts / "inputs").relative_to(drafts)
     log.info("The demo's data is simulated: no gene, GO term or patient in it is real.")
-    write_study(simulate(seed), study.parent)
-    result = run(
-        Workspace(workspace or out / "workspace", managed=True), study, out, drop_runs=True
-    )
+    own = Workspace(workspace or out / "workspace", managed=True)
+    result = run(own, study, out, drop_runs=True, overwrite=overwrite)
     assert result
     return result
 

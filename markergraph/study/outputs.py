@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +12,7 @@ from markergraph.analysis.marker_values import marker_activities, standardised_m
 from markergraph.model.errors import InputError, listed, suggestion
 from markergraph.model.progress import log
 from markergraph.model.run import TABLES, Run
+from markergraph.report.files import Ledger, output_file, output_folder
 from markergraph.report.tables import write_table
 from markergraph.study.inputs import Inputs
 from markergraph.study.runs import get_run
@@ -22,12 +22,18 @@ Format = Literal["gmt", "graphml", "cx2", "activities"]
 FORMATS: dict[str, Format] = {"gmt": "gmt", "graphml": "graphml", "cx2": "cx2", "tsv": "activities"}
 
 
-def write_report(workspace: Workspace, *runs: str, out: str | Path) -> Path:
-    """Write the tables and the report of a stored run, by default the newest. Returns the page."""
+def write_report(
+    workspace: Workspace, *runs: str, out: str | Path, overwrite: bool = False
+) -> Path:
+    """Write the tables and the report of a stored run, by default the newest. Returns the page.
+
+    Files that markergraph did not write, or that have changed since, are replaced only with
+    `overwrite`.
+    """
     run = get_run(workspace, *runs)
     inputs = Inputs(workspace)
-    prepare_folder(Path(out), [path for entry in inputs.catalogue.entries for path in entry.files])
-    return write_outputs(run, inputs, Path(out))
+    check_folder(Path(out), run.results, _stored_files(inputs), overwrite=overwrite)
+    return write_outputs(run, inputs, Path(out), overwrite=overwrite)
 
 
 def export(
@@ -37,11 +43,13 @@ def export(
     *,
     format: Format | None = None,
     cohort: str | None = None,
+    overwrite: bool = False,
 ) -> Path:
     """Write a run, by default the newest, in the format that the file's ending names.
 
     `.gmt` holds the gene sets, `.graphml` and `.cx2` the networks, and `.tsv` the activity of each
-    marker in each sample of `cohort`, by default the one that it was found in.
+    marker in each sample of `cohort`, by default the one that it was found in. A file that
+    markergraph did not write, or that has changed since, is replaced only with `overwrite`.
     """
     from markergraph.report import exports
 
@@ -49,16 +57,20 @@ def export(
     format = format or FORMATS.get(path.suffix[1:].lower())
     if format is None:
         raise InputError(f"Cannot tell the format from the ending. {suggestion('', FORMATS)}", path)
-    inputs = Inputs(workspace)
-    if any(str(path.resolve()) in entry.files for entry in inputs.catalogue.entries):
-        raise InputError("This file is one of the workspace's inputs. Choose another name.", path)
-    if format == "activities":
-        write_table(activities(workspace, run, cohort=cohort).reset_index(), path)
-        return path
-    if format != "gmt":
-        run = inputs.catalogue.run_with("markers", run).name
-    writers = {"gmt": exports.write_gmt, "graphml": exports.write_graphml, "cx2": exports.write_cx2}
-    writers[format](get_run(workspace, *filter(None, [run])), path)
+    with output_file(path, overwrite=overwrite) as draft:
+        inputs = Inputs(workspace)
+        _refuse_inputs([path], _stored_files(inputs))
+        if format == "activities":
+            write_table(activities(workspace, run, cohort=cohort).reset_index(), draft)
+        else:
+            if format != "gmt":
+                run = inputs.catalogue.run_with("markers", run).name
+            write = {
+                "gmt": exports.write_gmt,
+                "graphml": exports.write_graphml,
+                "cx2": exports.write_cx2,
+            }[format]
+            write(get_run(workspace, *filter(None, [run])), draft)
     return path
 
 
@@ -76,32 +88,44 @@ def activities(
     return marker_activities(stored.markers, samples, signed=chosen["activity"] == "signed")
 
 
-def prepare_folder(folder: Path, input_files: Iterable[str]) -> None:
-    """Make sure, before any work, that the folder takes files and that none would hit an input."""
-    for path in map(Path, input_files):
-        if path.parent == folder.resolve() and path.stem in TABLES and path.suffix == ".tsv":
-            raise InputError("An output would overwrite this input. Choose another --out.", path)
-    existing = next(place for place in (folder, *folder.resolve().parents) if place.exists())
-    try:
-        tempfile.TemporaryFile(dir=existing).close()
-    except OSError as error:
-        raise InputError(f"Cannot write here: {error.strerror}.", folder) from None
+def check_folder(
+    folder: Path, steps: Collection[str], input_files: Iterable[str], *, overwrite: bool
+) -> None:
+    """Make sure, before any work, that the outputs of these steps may go to the folder."""
+    ledger = Ledger(folder)
+    tables = [f"{name}.tsv" for name, (step, _) in TABLES.items() if step in steps]
+    figures = [name for name in ledger.names() if name.startswith("figures/")]
+    _refuse_inputs([folder / name for name in tables], input_files)
+    ledger.check(["report.html", *tables, *figures], overwrite=overwrite)
 
 
-def write_outputs(run: Run, inputs: Inputs, folder: Path) -> Path:
+def write_outputs(run: Run, inputs: Inputs, folder: Path, *, overwrite: bool) -> Path:
     from markergraph.report import page
 
     tables = run.tables
-    for name, table in tables.items():
-        write_table(table, folder / f"{name}.tsv")
-    if others := [f"{n}.tsv" for n in TABLES if n not in tables and (folder / f"{n}.tsv").exists()]:
-        log.warning(
-            "Not from this run, and left as they are in %s: %s.", folder, listed(others, 12)
-        )
     expression = None
     if run.markers and (cohort := run.parameters["markers"]["cohort"]):
         used = inputs.cohort(cohort).take(run.markers.samples["sample"])
         expression = standardised_members(run.markers, used)
-    path = page.write_report(run, folder, expression)
+    with output_folder(folder, overwrite=overwrite, renew="figures") as drafts:
+        for name, table in tables.items():
+            write_table(table, drafts / f"{name}.tsv")
+        path = folder / page.write_report(run, drafts, expression).name
+    if others := [f"{n}.tsv" for n in TABLES if n not in tables and (folder / f"{n}.tsv").exists()]:
+        log.warning(
+            "Not from this run, and left as they are in %s: %s.", folder, listed(others, 12)
+        )
     log.info("Wrote the tables and %s.", path)
     return path
+
+
+def _stored_files(inputs: Inputs) -> list[str]:
+    return [path for entry in inputs.catalogue.entries for path in entry.files]
+
+
+def _refuse_inputs(outputs: Iterable[Path], input_files: Iterable[str]) -> None:
+    """Not even `overwrite` lets an output replace a file that it was made from."""
+    input_files = set(input_files)
+    for path in outputs:
+        if str(path.resolve()) in input_files:
+            raise InputError("An output would overwrite this input. Choose another place.", path)

@@ -7,7 +7,8 @@ from markergraph.model.progress import log
 from markergraph.model.run import Run
 from markergraph.study.inputs import Inputs
 from markergraph.study.load import load_all
-from markergraph.study.outputs import prepare_folder, write_outputs
+from markergraph.study.markers import Classifying
+from markergraph.study.outputs import check_folder, write_outputs
 from markergraph.study.plan import Plan, SubtypePlan, read_plan
 from markergraph.study.runs import Draft
 from markergraph.study.subtypes import Subtyping
@@ -21,16 +22,19 @@ def run(
     *,
     name: str | None = None,
     drop_runs: bool = False,
+    overwrite: bool = False,
 ) -> Run | None:
     """Load what a study file names, run its sections, and store them as one run.
 
-    The tables and the report go to the folder `out`, if one is given. A study that only names
-    inputs loads them and returns None.
+    The tables and the report go to the folder `out`, if one is given. Files there that
+    markergraph did not write, or that have changed since, are replaced only with `overwrite`.
+    A study that only names inputs loads them and returns None.
     """
     study = Path(study)
     plan = read_plan(study)
-    if out is not None:
-        prepare_folder(Path(out), [path for request in plan.requests for path in request.files])
+    if out is not None and (steps := _steps(plan)):
+        files = (path for request in plan.requests for path in request.files)
+        check_folder(Path(out), steps, files, overwrite=overwrite)
     inputs = load_all(workspace, plan.requests, drop_runs=drop_runs, check=partial(_check, plan))
     draft = Draft(inputs, name, simulated=plan.simulated)
     for step in plan.marker_steps:
@@ -42,8 +46,20 @@ def run(
         return None
     stored = draft.commit(study.stem)
     if out is not None:
-        write_outputs(stored, inputs, Path(out))
+        write_outputs(stored, inputs, Path(out), overwrite=overwrite)
     return stored
+
+
+def _steps(plan: Plan) -> list[str]:
+    """The steps that the study may come to, as far as its file tells."""
+    steps = ["markers", "enrichment"] if plan.marker_steps else []
+    if any(isinstance(step, Classifying) for step in plan.marker_steps):
+        steps.append("classification")
+    if plan.subtyping:
+        steps += ["modules", "subtypes", "survival"]
+        if plan.subtyping.chosen.validate:
+            steps.append("assignment")
+    return steps
 
 
 def _check(plan: Plan, inputs: Inputs) -> None:
