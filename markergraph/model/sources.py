@@ -31,6 +31,7 @@ class NetworkSource(Source):
     aliases: Path | None = option("STRING's protein.aliases file, in place of info.", None)
     download: str | None = option("Fetch STRING for an organism: human, mouse, a taxon id.", None)
     kind: Literal["physical", "functional"] = option("The STRING network to fetch.", "physical")
+    version: str | None = option("The STRING release to fetch, such as 11.5 or 12.0.", None)
     organism: str | None = option("The organism to keep from a BioGRID file of several.", None)
     score_column: str | None = option("The column of confidence scores, or none.", None)
     top_score: float | None = option(
