@@ -11,6 +11,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from markergraph.analysis.stats import Indices
+from markergraph.model.errors import InputError, listed
+
+# The share of the cohort's genes, or of the network's if it has fewer, that the two must have in
+# common. Symbols of another organism match by chance in a few percent.
+MIN_COVERAGE = 0.15
 
 
 @dataclass(frozen=True)
@@ -99,3 +104,18 @@ class SignedSets:
 def signed_names(members: Iterable[int], genes: Sequence[str]) -> tuple[str, ...]:
     """Members as people write them: ("CDKN1A-", "MCM2+")."""
     return tuple(sorted(genes[member >> 1] + "+-"[member & 1] for member in members))
+
+
+def network_coverage(genes: pd.Index, edges: pd.DataFrame) -> str:
+    """Say how many of the genes the network has. Too few for any answer to be fair are refused."""
+    genes, network = genes.unique(), pd.Index(pd.concat([edges["gene1"], edges["gene2"]]).unique())
+    known = genes.isin(network)
+    said = f"{known.sum():,} of the {len(genes):,} genes are among the network's {len(network):,}"
+    if known.sum() < max(2, MIN_COVERAGE * min(len(genes), len(network))):
+        raise InputError(
+            f"Only {said}, too few to look for markers. The samples have names such as "
+            f"{listed(genes[~known][:3])}, and the network "
+            f"{listed(network.difference(genes)[:3])}. Check that both are of one organism and "
+            "name genes alike, or load gene names; and that min_score is low enough."
+        )
+    return f"{said}."

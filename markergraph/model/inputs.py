@@ -14,8 +14,11 @@ import pandas as pd
 from markergraph.model.errors import InputError, suggestion
 
 T = TypeVar("T")
-Scale = Literal["counts", "linear", "log"]
-Where = Mapping[str, Iterable[object]]
+Scale = Literal["counts", "linear", "log", "log_counts"]
+Conditions = Mapping[str, object]
+"""For each column, the value or the values that a sample may have."""
+
+NAME_PREFIX = "name_prefix"
 
 
 @dataclass(frozen=True)
@@ -79,15 +82,26 @@ class Cohort:
             self._memory[key] = compute()
         return cast(T, self._memory[key])
 
+    def with_patients(self, patients: pd.Series) -> Cohort:
+        sheet = self.samples.assign(patient=patients)
+        return replace(self, samples=sheet)._with_memory(self._memory)
+
     def _with_memory(self, memory: dict[object, Any] | None) -> Cohort:
         object.__setattr__(self, "_memory", memory)
         return self
 
     def column(self, name: str) -> pd.Series:
-        """A column of the sample sheet, named in any letter case."""
+        """A column of the sample sheet, named in any letter case.
+
+        Every sheet also has `name_prefix`: the letters that start each sample's name.
+        """
         for known in (name, *self.samples.columns):
             if known in self.samples and known.casefold() == name.casefold():
                 return self.samples[known]
+        if name.casefold() == NAME_PREFIX:
+            # Often the only trace of two collections in one cohort.
+            names = self.samples.index.to_series().astype("str")
+            return names.str.extract(r"^([A-Za-z]*)", expand=False).rename(NAME_PREFIX)
         advice = suggestion(name, self.samples.columns)
         raise InputError(f"The sample sheet of {self.name} has no column '{name}'. {advice}")
 
@@ -104,10 +118,10 @@ class Cohort:
                 raise InputError(f"No sample of {self.name} has {column} '{value}'. {advice}")
         return folded.isin([value.casefold() for value in wanted])
 
-    def where(self, where: Where) -> Cohort:
+    def where(self, where: Conditions | None) -> Cohort:
         """Keep the samples whose columns each have one of the listed values."""
         keep = pd.Series(True, index=self.samples.index)
-        for column, values in where.items():
+        for column, values in conditions(where).items():
             keep &= self.having(column, values)
         if not keep.any():
             raise InputError(f"No sample of {self.name} meets every condition of `where`.")
@@ -138,3 +152,15 @@ class Loaded(Generic[T]):
     names: pd.DataFrame
     """name, symbol, outcome (matched, renamed, merged, kept or dropped), reason: each gene name."""
     notes: tuple[str, ...] = ()
+
+
+def conditions(where: Conditions | None) -> dict[str, list[str]]:
+    """`where` in the one form that is stored: a sorted list of text for each column."""
+
+    def texts(values: Any) -> list[str]:
+        several = (
+            values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+        )
+        return sorted({str(value) for value in several})
+
+    return {column: texts(values) for column, values in sorted((where or {}).items())}

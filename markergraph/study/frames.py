@@ -10,6 +10,7 @@ import pandas as pd
 
 from markergraph.analysis.classification import schemes
 from markergraph.analysis.markers import find_markers
+from markergraph.analysis.network import network_coverage
 from markergraph.analysis.search import checked_edges
 from markergraph.analysis.subtypes import find_modules, find_subtypes
 from markergraph.analysis.survival import analyse_survival
@@ -54,11 +55,13 @@ def classify(
     **options: Any,
 ) -> ClassificationResult:
     """Markers against the baselines. It takes the options of both `mine` and `classify`."""
+    edges = checked_edges(edges)
+    network_coverage(training.expression.index, edges)
     marker_options, classify_options = divide(options, MarkerOptions, ClassifyOptions)
     return schemes.classify(
         training,
         validate,
-        checked_edges(edges),
+        edges,
         marker_options,
         classify_options,
         transfers=transfer,

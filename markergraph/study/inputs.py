@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Mapping
+from typing import TypeVar, cast
 
 import pandas as pd
 
 from markergraph.model.catalogue import Catalogue, Entry, Kind
-from markergraph.model.inputs import Cohort, GeneSets, Labels, Network, Ontology
+from markergraph.model.inputs import Cohort, Conditions, GeneSets, Labels, Network, Ontology
 from markergraph.queries import inputs as stored
 from markergraph.queries.database import Cypher
 from markergraph.study.workspace import Workspace
 
 T = TypeVar("T")
-Conditions = Mapping[str, str | Iterable[object]]
 
 
 class Inputs:
@@ -39,7 +38,7 @@ class Inputs:
         """Its analyses share one preparation of each choice of samples."""
         cohort = self._read("cohort", name, stored.read_cohort).remembering()
         self._values[self.catalogue.get("cohort", name).key] = cohort
-        return cohort.where(conditions(where))
+        return cohort.where(where)
 
     def edges(self, min_score: int) -> pd.DataFrame:
         def read(cypher: Cypher, entry: Entry) -> Network:
@@ -67,15 +66,3 @@ class Inputs:
                 store.require([entry.key])
                 self._values[entry.key] = read(store.cypher, entry)
         return cast(T, self._values[entry.key])
-
-
-def conditions(where: Conditions | None) -> dict[str, list[str]]:
-    """`where` in the one form that is stored: a sorted list of text for each column."""
-
-    def texts(values: Any) -> list[str]:
-        several = (
-            values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-        )
-        return sorted({str(value) for value in several})
-
-    return {column: texts(values) for column, values in sorted((where or {}).items())}

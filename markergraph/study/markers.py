@@ -12,17 +12,19 @@ import pandas as pd
 
 from markergraph.analysis.enrichment import enrich_markers
 from markergraph.analysis.markers import find_markers
+from markergraph.analysis.network import network_coverage
+from markergraph.analysis.samples.covariates import read_covariates
 from markergraph.analysis.samples.groups import choose_samples
 from markergraph.model.catalogue import Entry, digest
 from markergraph.model.choices import ClassifyInputs, MarkerInputs
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.errors import InputError, listed
-from markergraph.model.inputs import Cohort, Labels
+from markergraph.model.inputs import Cohort, Conditions, Labels, conditions
 from markergraph.model.marker_options import MarkerOptions
 from markergraph.model.options import divide
 from markergraph.model.run import Run
 from markergraph.queries.inputs import seed_edges, write_labels
-from markergraph.study.inputs import Conditions, Inputs, conditions
+from markergraph.study.inputs import Inputs
 from markergraph.study.runs import Draft
 from markergraph.study.workspace import Workspace
 
@@ -96,7 +98,8 @@ class Mining:
         edges = inputs.edges(self.chosen.min_score)
         if cohort:
             choose_samples(cohort, self.options)
-            for column in (*self.options.covariates, *self.options.strata):
+            read_covariates(cohort.samples, self.options.covariates)
+            for column in self.options.strata:
                 cohort.column(column)
         matrices = (cohort.expression if cohort else None, labels.signs if labels else None)
         for genes in (matrix.index for matrix in matrices if matrix is not None):
@@ -106,6 +109,7 @@ class Mining:
                     f"genes of the samples ({listed(genes, 3)}). Lower min_score, or check that "
                     "the network is of the same organism and names genes in the same way."
                 )
+            network_coverage(genes, edges)
 
     def add_to(self, draft: Draft) -> None:
         inputs = draft.inputs

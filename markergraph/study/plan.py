@@ -13,10 +13,10 @@ from markergraph.model.catalogue import Kind, checked_name
 from markergraph.model.choices import ClassifyInputs, MarkerInputs, SubtypeInputs
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.errors import InputError, suggestion
+from markergraph.model.inputs import conditions
 from markergraph.model.marker_options import MarkerOptions
 from markergraph.model.options import divide, refuse_unknown
 from markergraph.model.subtype_options import ModuleOptions, SubtypeOptions, SurvivalOptions
-from markergraph.study.inputs import conditions
 from markergraph.study.kinds import KINDS
 from markergraph.study.load import Request
 from markergraph.study.markers import Classifying, Mining

@@ -9,12 +9,12 @@ from typing import Any
 import pandas as pd
 
 from markergraph.model.errors import InputError
-from markergraph.model.inputs import Cohort
+from markergraph.model.inputs import Cohort, Conditions, conditions
 from markergraph.model.options import divide
 from markergraph.model.progress import log
 from markergraph.model.run import Run
 from markergraph.model.subtype_options import ModuleOptions, SubtypeOptions, SurvivalOptions
-from markergraph.study.inputs import Conditions, Inputs, conditions
+from markergraph.study.inputs import Inputs
 from markergraph.study.runs import Draft
 from markergraph.study.workspace import Workspace
 
@@ -138,7 +138,13 @@ class Subtyping:
 
         run = self.draft.run
         result = analyse_survival(
-            self._samples(), run.subtypes, run.modules, options, self._markers(), second
+            self._samples(),
+            run.subtypes,
+            run.modules,
+            options,
+            self._markers(),
+            second,
+            run.markers.samples if run.markers else None,
         )
         chosen = self._chosen() | {"validate": second and second.name}
         self.draft.add("survival", result, chosen | options.values())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import call
 from typing import Any
@@ -24,8 +24,10 @@ from markergraph.analysis.classification.trials import (
 )
 from markergraph.analysis.classification.values import Values, by_other_folds, on_its_own
 from markergraph.analysis.resampling import run_each
+from markergraph.analysis.samples.covariates import settle_covariates
 from markergraph.analysis.samples.groups import Groups
 from markergraph.analysis.samples.overlap import shared_by_profile, without_patients
+from markergraph.analysis.samples.patients import identify
 from markergraph.analysis.stats import Mask
 from markergraph.model.classification import ClassificationResult
 from markergraph.model.classify_options import ClassifyOptions
@@ -76,6 +78,8 @@ def classify(
     with the features of `training`. `labels` of the training cases replace the label rule.
     """
     training = training.remembering()
+    settled = settle_covariates(training.samples, marker_options.covariates)
+    marker_options = replace(marker_options, covariates=settled)
     questions = Questions.of(training, tests, transfers, marker_options, options, labels)
     groups, trainer = questions.training, Trainer(edges, marker_options, options)
     schemes = Schemes(groups, trainer, labels)
@@ -200,11 +204,10 @@ class Schemes:
     def _align_cohorts(self, groups: Groups) -> tuple[Groups, Learner, Values, list[str]]:
         """Leave out what training has seen, and keep both cohorts to the genes that they share."""
         training, test = self.training.cohort, groups.cohort
-        (seen,), (unseen,) = self.trainer.prepare(self.training), self.trainer.prepare(groups)
         cause = f"their expression repeats that of a sample of {training.name}."
-        groups, notes = without_patients(groups, shared_by_profile(seen.genes, unseen.genes), cause)
-        if notes:
-            (unseen,) = self.trainer.prepare(groups)
+        groups, notes = without_patients(groups, shared_by_profile(training, test), cause)
+        (seen,), (unseen,) = self.trainer.prepare(self.training), self.trainer.prepare(groups)
+        notes += [*identify(test).notes, unseen.genes.preparation.note(test.name)]
         seen, unseen = seen.shared_with(unseen), unseen.shared_with(seen)
         check_shared_genes(len(seen.genes.genes), training, test)
         notes.append(

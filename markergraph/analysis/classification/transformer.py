@@ -17,7 +17,7 @@ from markergraph.analysis.activity import Scaler
 from markergraph.analysis.classification.features import Learner
 from markergraph.analysis.classification.values import Standardised, Values
 from markergraph.analysis.expression import prepare
-from markergraph.analysis.network import signed_names
+from markergraph.analysis.network import network_coverage, signed_names
 from markergraph.analysis.samples.groups import Groups
 from markergraph.analysis.search import checked_edges
 from markergraph.model.errors import InputError, listed
@@ -96,6 +96,7 @@ class MarkerTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 f"No gene of the network is a column of X ({listed(cohort.expression.index, 3)}). "
                 "X needs a row for each sample and a column for each gene, named as in the network."
             )
+        network_coverage(cohort.expression.index, edges)
         groups = Groups(cohort, self._is_case(classes))
         prepared = prepare(cohort)
         self._preparation = prepared.preparation

@@ -12,7 +12,10 @@ from markergraph.analysis.markers.cache import ExpressionCache
 from markergraph.analysis.markers.design import Design
 from markergraph.analysis.markers.discovery import Procedure, label_rules
 from markergraph.analysis.markers.labels import MIN_CONTROLS, Signs
+from markergraph.analysis.samples.covariates import covariate_column, settle_covariates
 from markergraph.analysis.samples.groups import choose_samples
+from markergraph.analysis.samples.patients import identify
+from markergraph.analysis.samples.sheet import batch_warnings
 from markergraph.analysis.stats import Mask
 from markergraph.model.errors import InputError, listed
 from markergraph.model.inputs import Cohort, Labels
@@ -40,6 +43,12 @@ class MarkerData:
         return _labels_alone(labels, options)
 
     @property
+    def batch_warnings(self) -> list[str]:
+        options = self.procedure.options
+        named = [*map(covariate_column, options.covariates), *options.strata, options.column]
+        return batch_warnings(self.sheet, self.is_case.astype(np.int64), named)
+
+    @property
     def own_labels(self) -> bool:
         return OWN in self.signs
 
@@ -50,11 +59,12 @@ def _with_expression(cohort: Cohort, labels: Labels | None, options: MarkerOptio
             raise InputError(f"{cohort.name} lacks these labelled samples: {listed(strangers)}.")
         if not options.case:
             cohort, options = _labelled_as_cases(cohort, labels, options)
+    options = replace(options, covariates=settle_covariates(cohort.samples, options.covariates))
     cohort, is_case = choose_samples(cohort, options)
     prepared = prepare(cohort)
     cache = ExpressionCache(prepared, Design.of(cohort.samples, is_case, options))
     genes, controls = prepared.genes, int((~is_case).sum())
-    notes = [prepared.preparation.note(cohort.name), *cache.design.notes]
+    notes = [prepared.preparation.note(cohort.name), *identify(cohort).notes, *cache.design.notes]
 
     rules = label_rules(options.rankings, options, controls)
     if "shift" in options.rankings and "shift" not in rules:

@@ -55,6 +55,7 @@ class Design:
         categories += [each.categories for each in named if not each.is_numeric]
         categories += [codes(as_categories(sheet_column(sheet, name))) for name in options.strata]
         for each in named:
+            notes.append(f"The covariate {each.note}")
             if missing := each.cells.isna().sum():
                 fate = "take its mean" if each.is_numeric else "form a category of their own"
                 notes.append(f"{missing:,} samples have no {each.name}, and {fate}.")
@@ -71,8 +72,8 @@ class Design:
             left = design.for_testing(is_case[None].astype(np.float32))
             if np.abs(left).max() < 1e-4 or design.df < 1:
                 raise InputError(
-                    f"The covariates ({listed(options.covariates)}) alone tell the cases from the "
-                    "controls, so nothing is left to find after adjusting. Leave one out."
+                    f"The covariates ({listed(each.name for each in named)}) alone tell the cases "
+                    "from the controls, so nothing is left to find after adjusting. Leave one out."
                 )
         return design
 

@@ -1,6 +1,7 @@
 """Markers with all of their evidence."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 import pandas as pd
@@ -9,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from markergraph.analysis.markers import tables, wording
 from markergraph.analysis.markers.data import MarkerData
 from markergraph.analysis.markers.evidence import Evidence, Repeats
-from markergraph.analysis.network import Adjacency
+from markergraph.analysis.network import Adjacency, network_coverage
 from markergraph.analysis.resampling import run_each, thread_count
 from markergraph.analysis.search import Mined
 from markergraph.analysis.stats import SIGNIFICANT
@@ -51,6 +52,7 @@ def find_markers(
                 "the network is of the same organism, names genes alike and has a low enough "
                 "min_score."
             )
+        data = replace(data, notes=(*data.notes, network_coverage(data.genes, edges)))
         pools = {rule: _mine(data, rule, network, seed_edges) for rule in data.signs}
         observed = data.procedure.select(network, data.is_case, data.signs, pools)
         repeats = Repeats(data.procedure, network, data.sheet, data.is_case, data.signs, observed)

@@ -9,6 +9,7 @@ import numpy as np
 from markergraph.analysis.markers.dao2010 import DRAWS
 from markergraph.analysis.markers.data import OWN, MarkerData
 from markergraph.analysis.markers.evidence import Evidence
+from markergraph.analysis.samples.covariates import covariate_column
 from markergraph.analysis.search import Mined
 from markergraph.analysis.stats import SIGNIFICANT
 from markergraph.model.errors import counted, listed
@@ -45,7 +46,7 @@ def described(
     findings = [_finding(row, result, data, pools[row.label_rule], evidence) for row in rankings]
     return replace(
         result,
-        findings=tuple(filter(None, [*findings, on_network])),
+        findings=tuple(filter(None, [*data.batch_warnings, *findings, on_network])),
         notes=(*data.notes, *_search_notes(result, pools), *evidence.notes),
         methods=_methods(result, data, pools, evidence),
         network_matters=matters,
@@ -142,7 +143,8 @@ def _methods(
         f"least {options.density:g}, whose genes are each up or down in the same cases."
     ]
     if options.covariates and cache:
-        sentences.append(f"Expression was adjusted for {listed(options.covariates)} by regression.")
+        names = listed(map(covariate_column, options.covariates))
+        sentences.append(f"Expression was adjusted for {names} by regression.")
     rules = data.procedure.rules
     if cache and ("subgroup" in rules or "residual" in pools):
         factors = counted(cache.residuals.factors, "broad principal component")

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from markergraph.analysis.resampling import generator
-from markergraph.analysis.samples.patients import patient_names
+from markergraph.analysis.samples.patients import identified, patient_names
 from markergraph.analysis.stats import Mask
 from markergraph.model.errors import InputError, listed
 from markergraph.model.inputs import Cohort
@@ -33,7 +33,8 @@ class Groups:
         is_control = cohort.having(column, controls).to_numpy()
         if (is_case & is_control).any():
             raise InputError(f"One group of {cohort.name} is named as both case and control.")
-        return cls(cohort, is_case, column).take(is_case | is_control)
+        chosen = cls(cohort, is_case, column).take(is_case | is_control)
+        return replace(chosen, cohort=identified(chosen.cohort))
 
     def take(self, keep: Mask, *, remember: bool = True) -> Groups:
         if keep.all():
@@ -98,7 +99,7 @@ def matching_groups(
 
 
 def choose_samples(cohort: Cohort, options: MarkerOptions) -> tuple[Cohort, Mask]:
-    """The cohort's cases and controls, and which of them are cases."""
+    """The cohort's cases and controls, with their patients, and which of them are cases."""
     nobody = pd.Series(False, index=cohort.samples.index)
     controls = cohort.having(options.column, [options.control]) if options.control else nobody
     if options.case:
@@ -122,4 +123,4 @@ def choose_samples(cohort: Cohort, options: MarkerOptions) -> tuple[Cohort, Mask
         )
     used = cases | controls
     chosen = cohort if used.all() else cohort.take(used.index[used])
-    return chosen, cases[used].to_numpy(bool)
+    return identified(chosen), cases[used].to_numpy(bool)

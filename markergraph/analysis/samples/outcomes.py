@@ -8,13 +8,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.samples.patients import patient_names
-from markergraph.analysis.samples.sheet import NAME_PREFIX, codes, name_prefix
+from markergraph.analysis.samples.patients import folded, identified
+from markergraph.analysis.samples.sheet import as_categories, codes
 from markergraph.analysis.stats import Floats, Indices, Labelling, Mask
 from markergraph.model.errors import InputError, counted
 from markergraph.model.inputs import Cohort
 
 NOT_TUMOUR = r"normal|control|healthy|adjacent|non-?tumou?r"
+NORMAL_BARCODE = r"(TCGA|TARGET)-\w+-\w+-1\d"
 
 
 @dataclass(frozen=True)
@@ -57,15 +58,17 @@ class Outcomes:
 
 def read_outcomes(cohort: Cohort, strata: str | None) -> tuple[Outcomes, list[str]]:
     """The usable follow-up of a cohort, and a note for each kind of sample that is left out."""
-    sheet = cohort.samples.sort_index().reindex(columns=["time", "event", "patient", "group"])
+    sheet = (
+        identified(cohort)
+        .samples.sort_index()
+        .reindex(columns=["time", "event", "patient", "group"])
+    )
     time, event = sheet["time"].to_numpy(float), sheet["event"].to_numpy(float)
     if not np.isin(event[~np.isnan(event)], (0, 1)).all():
         raise InputError(f"In {cohort.name}, event must be 1 (it happened) or 0 (censored).")
     stratum = np.zeros(len(sheet), np.int64)
-    if strata == NAME_PREFIX and strata not in cohort.samples:
-        stratum = codes(name_prefix(sheet))
-    elif strata is not None:
-        stratum = codes(cohort.column(strata)[sheet.index])
+    if strata is not None:
+        stratum = codes(as_categories(cohort.column(strata))[sheet.index])
 
     keep, notes = np.ones(len(sheet), dtype=bool), []
 
@@ -96,8 +99,9 @@ def restates_event(classes: Labelling, outcomes: Outcomes) -> bool:
 def _repeats(sheet: pd.DataFrame, usable: Mask) -> Mask:
     """All but one usable sample of each patient: the first by name, a tumour if there is one."""
     normal = sheet["group"].astype("str").str.contains(NOT_TUMOUR, case=False).to_numpy(bool)
+    normal = normal | folded(sheet.index.to_series()).str.match(NORMAL_BARCODE).to_numpy(bool)
     order = np.lexsort((normal, ~usable))
-    patients = patient_names(sheet).iloc[order]
+    patients = sheet["patient"].iloc[order]
     repeats = np.empty(len(sheet), dtype=bool)
     repeats[order] = patients.duplicated()
     return repeats

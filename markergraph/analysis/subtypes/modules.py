@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from markergraph.analysis.expression import prepare
 from markergraph.analysis.stats import Indices
 from markergraph.analysis.subtypes.categories import Categories
 from markergraph.analysis.subtypes.features import Features, gene_features
@@ -22,6 +23,7 @@ def find_modules(
     cohort: Cohort, source: Ontology | GeneSets, options: ModuleOptions
 ) -> ModuleResult:
     """Find the modules of Xu et al. (2006) in the Gene Ontology, or among flat gene sets."""
+    cohort = cohort.remembering()
     genes = gene_features(cohort, options.missing_values)
     floor = options.min_feature_genes or _scaled_floor(len(genes.names), options.feature_percent)
     categories = Categories.of(source, genes.names, least_size=floor, roots=options.root_terms)
@@ -69,7 +71,7 @@ def find_modules(
         robustness=pd.DataFrame(robustness),
         background=tuple(genes.names[categories.background].tolist()),
         findings=(_finding(cohort.name, modules, persists, floor, options),),
-        notes=_notes(genes, categories, source),
+        notes=(*_notes(genes, categories, source), prepare(cohort).preparation.note(cohort.name)),
         methods=_methods(genes, categories, source, floor, options),
     )
 

@@ -9,6 +9,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from markergraph.analysis.resampling import at_most, generator
+from markergraph.analysis.samples.patients import identify
 from markergraph.analysis.samples.sheet import class_columns, codes
 from markergraph.analysis.stats import Indices, Labelling, association
 from markergraph.analysis.subtypes import agreement, figures, summary
@@ -41,16 +42,20 @@ def find_subtypes(
     # The bytes of a matrix product can depend on how many threads shared it.
     with threadpool_limits(1):
         modules = modules or ModuleResult(cohort=cohort.name, missing_values="median")
-        return _find(cohort, modules, options, markers)
+        return _find(cohort.remembering(), modules, options, markers)
 
 
 def _find(
     cohort: Cohort, modules: ModuleResult, options: SubtypeOptions, markers: pd.DataFrame | None
 ) -> SubtypeResult:
     genes = gene_features(cohort, modules.missing_values)
-    clustered = at_most(
-        options.max_clustered, len(genes.samples), generator(options.seed, "clustered samples")
-    )
+    # Copies would make any cluster look tight and stable, so they only join one afterwards.
+    # A stray pair does no such harm.
+    identity = identify(cohort)
+    kept = identity.originals | (identity.originals.mean() > 0.9)
+    originals = np.flatnonzero(genes.samples.isin(cohort.samples.index[kept]))
+    random = generator(options.seed, "clustered samples")
+    clustered = originals[at_most(options.max_clustered, len(originals), random)]
     if options.k and options.k >= len(clustered):
         raise InputError(
             f"k = {options.k} needs more samples than the {len(clustered)} of {cohort.name} that "
@@ -94,7 +99,7 @@ def _find(
     return replace(
         result,
         findings=summary.findings(result, clusterings, options),
-        notes=summary.notes(result, clusterings, activities, unrelated),
+        notes=(*identity.notes, *summary.notes(result, clusterings, activities, unrelated)),
         methods=summary.methods(result, options),
     )
 

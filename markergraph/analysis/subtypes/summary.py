@@ -69,8 +69,8 @@ def notes(
         )
     if len(clusterings.clustered) < samples:
         said.append(
-            f"A random {len(clusterings.clustered):,} of the {samples:,} samples were clustered, "
-            "and the others joined the subtype with the nearest mean (max_clustered)."
+            f"{len(clusterings.clustered):,} of the {samples:,} samples were clustered: no "
+            "replicate, and at most max_clustered. The others joined the nearest subtype."
         )
     if lost := result.markers["marker"].nunique() - (0 if markers is None else len(markers.names)):
         said.append(f"Markers left out because over half of their genes are not measured: {lost}.")

@@ -86,7 +86,9 @@ def cox_tables(modelling: Modelling, second: Patients | None) -> dict[str, pd.Da
         ratios = np.exp(coefficient + np.array([[0], [-Z_95], [Z_95]]) * error)
         screen = pd.DataFrame(dict(zip(("hazard_ratio", "low", "high"), ratios, strict=True)))
         screen = screen.assign(model=source.id, feature=source.names, p=p)
-        screens.append(screen.dropna().sort_values("p", kind="stable"))
+        circular = source.id == MARKERS and modelling.patients.circular
+        if not circular:
+            screens.append(screen.dropna().sort_values("p", kind="stable"))
 
         row: dict[str, Any] = {"model": source.id, "name": source.name}
         row["candidates"] = int((p <= modelling.options.cox_p).sum())
@@ -99,11 +101,14 @@ def cox_tables(modelling: Modelling, second: Patients | None) -> dict[str, pd.Da
         elif (table := _reported(source, values, found, adjusted)) is None:
             remarks.append("The Cox fit does not converge, so there is no model.")
         else:
-            terms.append(table)
             row["terms"] = len(found.chosen)
-            row["concordance"] = concordance(found.risk(adjusted.values, values), outcomes)
-            row["concordance_cv"] = validated[place]
-            row["concordance_covariates"] = validated[-1] if adjusted.terms else np.nan
+            if circular:
+                terms.append(table[["model", "term", "covariate", "hazard_ratio"]])
+            else:
+                terms.append(table)
+                row["concordance"] = concordance(found.risk(adjusted.values, values), outcomes)
+                row["concordance_cv"] = validated[place]
+                row["concordance_covariates"] = validated[-1] if adjusted.terms else np.nan
             if second is not None:
                 row["concordance_second"], remark = _in_second(source, found, adjusted, second)
                 remarks += [remark] if remark else []
@@ -180,7 +185,7 @@ def _in_second(
 ) -> tuple[float, str]:
     """The concordance of the model's genes, with their fitted weights, in the second cohort."""
     features = second.markers if source.id == MARKERS else second.genes
-    if features is None or found.model is None:
+    if features is None or found.model is None or (source.id == MARKERS and second.circular):
         return np.nan, ""
     names = source.names[found.chosen]
     rows = features.names.get_indexer(names)

@@ -5,13 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from markergraph.analysis.samples.covariates import read_covariates
+from markergraph.analysis.samples.covariates import (
+    covariate_column,
+    read_covariates,
+    settle_covariates,
+)
 from markergraph.analysis.samples.outcomes import read_outcomes, restates_event
-from markergraph.analysis.samples.overlap import shared_by_follow_up
-from markergraph.analysis.samples.sheet import NAME_PREFIX
+from markergraph.analysis.samples.overlap import shared_by_follow_up, shared_by_profile
+from markergraph.analysis.samples.patients import identify
 from markergraph.analysis.stats import Indices
 from markergraph.analysis.subtypes import (
     MIN_SAMPLES,
@@ -21,6 +26,7 @@ from markergraph.analysis.subtypes import (
     marker_features,
 )
 from markergraph.analysis.survival import summary
+from markergraph.analysis.survival.circularity import groups_follow_outcome
 from markergraph.analysis.survival.cox import fit
 from markergraph.analysis.survival.groups import Grouping, group_tables
 from markergraph.analysis.survival.models import (
@@ -33,7 +39,7 @@ from markergraph.analysis.survival.models import (
 from markergraph.analysis.survival.patients import Adjusted, Patients
 from markergraph.analysis.survival.signatures import rank_among_random
 from markergraph.model.errors import InputError, counted, listed
-from markergraph.model.inputs import Cohort
+from markergraph.model.inputs import NAME_PREFIX, Cohort
 from markergraph.model.subtype_options import SurvivalOptions
 from markergraph.model.subtypes import (
     AssignmentResult,
@@ -46,6 +52,7 @@ Tables = dict[str, pd.DataFrame]
 
 MAX_CLASSES = 30
 MAX_COX_CLASSES = 20
+CIRCULAR = "Not tested: the markers were mined on groups that follow these outcomes."
 
 
 def analyse_survival(
@@ -55,17 +62,20 @@ def analyse_survival(
     options: SurvivalOptions,
     markers: pd.DataFrame | None = None,
     second: Cohort | None = None,
+    mined_on: pd.DataFrame | None = None,
 ) -> SurvivalResult:
     """Test every partition, model the modules and markers, and try both on a second cohort.
 
-    Markers (marker, gene, sign) default to those that the subtypes were found with.
+    Markers (marker, gene, sign) default to those that the subtypes were found with. `mined_on`
+    (sample, is_case) holds the groups that they were chosen to separate.
     """
     if markers is None and subtypes is not None and not subtypes.markers.empty:
         markers = subtypes.markers
     if second is not None and second.name == cohort.name:
         raise InputError(f"The second cohort must be another than {cohort.name}.")
     with threadpool_limits(1):
-        return _Analysis(subtypes, modules, markers, options).run(cohort, second)
+        analysis = _Analysis(subtypes, modules, markers, mined_on, options)
+        return analysis.run(cohort.remembering(), second and second.remembering())
 
 
 class _Analysis:
@@ -74,10 +84,11 @@ class _Analysis:
         subtypes: SubtypeResult | None,
         modules: ModuleResult | None,
         markers: pd.DataFrame | None,
+        mined_on: pd.DataFrame | None,
         options: SurvivalOptions,
     ) -> None:
         self.subtypes, self.modules, self.markers = subtypes, modules, markers
-        self.options = options
+        self.mined_on, self.options = mined_on, options
         self.notes: list[str] = []
 
     def run(self, cohort: Cohort, second: Cohort | None) -> SurvivalResult:
@@ -112,41 +123,43 @@ class _Analysis:
     def patients(self, cohort: Cohort, options: SurvivalOptions, *, assign: bool) -> Patients:
         """The matrix is prepared only if something will read it."""
         outcomes, notes = read_outcomes(cohort, options.strata)
-        self.notes += notes if len(outcomes) else []
+        self.notes += [*identify(cohort).notes, *notes] if len(outcomes) else []
         if not outcomes.events or not (assign or self.modules or self.markers is not None):
             return Patients(cohort, outcomes)
         earlier = self.modules or self.subtypes
         genes = gene_features(cohort, earlier.missing_values if earlier else "median")
         markers = None if self.markers is None else marker_features(genes, self.markers)
-        return Patients(cohort, outcomes, genes, markers)
+        circular = markers is not None and groups_follow_outcome(self.mined_on, outcomes)
+        return Patients(cohort, outcomes, genes, markers, circular)
 
     def adjusted(self, patients: Patients, options: SurvivalOptions) -> Adjusted:
         name, outcomes = patients.cohort.name, patients.outcomes
-        covariates = read_covariates(
-            patients.cohort.samples.loc[outcomes.samples], options.covariates
-        )
+        named = read_covariates(patients.cohort.samples, options.covariates)
+        covariates = [each.among(outcomes.samples) for each in named]
         for covariate in covariates:
             if covariate.name in ("time", "event"):
                 raise InputError(f"'{covariate.name}' is the outcome, so it cannot be a covariate.")
             if not covariate.is_numeric and (count := covariate.cells.nunique()) > MAX_COX_CLASSES:
                 raise InputError(
                     f"The covariate '{covariate.name}' has {count} classes, where "
-                    f"{MAX_COX_CLASSES} is the limit. Name it as strata instead."
+                    f"{MAX_COX_CLASSES} is the limit. Name it as strata instead, or as "
+                    f'"numeric({covariate.name})" if it is a measurement.'
                 )
+            self.notes.append(f"In {name}, the covariate {covariate.note}")
         if not covariates or not outcomes.events:
             return patients.adjusted([])
         adjusted = patients.adjusted(covariates)
         if not adjusted.outcomes.events or fit(adjusted.values, adjusted.outcomes) is None:
             self.notes.append(
                 f"The Cox fit of {listed(options.covariates)} does not converge in {name}, so "
-                "nothing there is adjusted. A covariate may be empty or constant, repeat another, "
-                "or have a class without events."
+                "nothing there is adjusted. A covariate may be empty or constant, or repeat "
+                "another."
             )
             return patients.adjusted([])
         if lacking := len(outcomes) - len(adjusted.outcomes):
             self.notes.append(
                 f"Left out of the adjusted analyses in {name}: {counted(lacking, 'patient')} "
-                "without every covariate."
+                "without every covariate, or in a class of one that has no event."
             )
         return adjusted
 
@@ -160,12 +173,14 @@ class _Analysis:
         if subtypes is not None:
             assigned = dict(iter(subtypes.assignments.set_index("sample").groupby("partition")))
             for id, kind, name in subtypes.partitions[["partition", "kind", "name"]].to_numpy():
-                if id in assigned:
+                if id in assigned and patients.circular and self.rests_on_markers(id):
+                    found.append(Grouping(id, kind, name, np.full(len(outcomes), -1), [], CIRCULAR))
+                elif id in assigned:
                     found.append(Grouping.of(id, kind, name, assigned[id]["subtype"], outcomes))
         implied = options.compare is None
         columns = options.compare or (["group"] if implied and "group" in cohort.samples else [])
         for column in dict.fromkeys(str(cohort.column(name).name) for name in columns):
-            classes = cohort.samples[column]
+            classes = cohort.column(column)
             if (count := classes[outcomes.samples].nunique()) > MAX_CLASSES and not implied:
                 raise InputError(
                     f"compare needs a column of at most {MAX_CLASSES} classes; '{column}' has "
@@ -181,6 +196,12 @@ class _Analysis:
             else:
                 found.append(grouping)
         return found
+
+    def rests_on_markers(self, partition: str) -> bool:
+        """Without modules, the consensus is that of the markers."""
+        assert self.subtypes is not None
+        own = {MARKERS, *["consensus"] * self.subtypes.modules.empty}
+        return partition.removesuffix("_split") in own
 
     def add_signatures(self, tables: Tables, first: Patients, rows: dict[str, Indices]) -> None:
         if first.genes is None or self.subtypes is None or not self.options.random_signatures:
@@ -208,13 +229,10 @@ class _Analysis:
             for id, name in self.modules.modules[["module", "name"]].to_numpy():
                 if id in rows:
                     modules.append(Predictors(id, name, first.genes, rows[id], labels.get(id)))
-        if first.markers is not None and len(names := first.markers.names):
+        testable = not first.circular or (second is not None and not second.circular)
+        if first.markers is not None and testable and len(names := first.markers.names):
             every = first.markers.rows(names)
             markers.append(Predictors(MARKERS, counted(len(names), "marker"), first.markers, every))
-            self.notes.append(
-                f"If the markers were mined in {first.cohort.name} on groups tied to the outcome, "
-                "their P-values and concordance there flatter them; only a second cohort is fair."
-            )
         if not modules and not markers:
             return {}
         if adjusted.outcomes.events < MIN_EVENTS:
@@ -226,19 +244,21 @@ class _Analysis:
         return cox_tables(Modelling(first, adjusted, modules, markers, self.options), second)
 
     def second_cohort(self, cohort: Cohort, first: Cohort) -> tuple[Patients, Tables]:
-        options = self.options_for(cohort)
+        options = self.options_for(cohort, first)
         if len(cohort.samples) < MIN_SAMPLES:
             raise InputError(
                 f"A second cohort needs at least {MIN_SAMPLES} samples, because genes are "
                 f"centred within it; {cohort.name} has {len(cohort.samples)}."
             )
         patients = self.patients(cohort, options, assign=self.subtypes is not None)
-        seen = shared_by_follow_up(cohort, first)[patients.outcomes.samples].to_numpy()
+        shared = shared_by_follow_up(first, cohort) | shared_by_profile(first, cohort)
+        names = identify(cohort).patients
+        seen = names.isin(names[shared])[patients.outcomes.samples].to_numpy()
         if seen.any():
             patients = replace(patients, outcomes=patients.outcomes.where(~seen))
             self.notes.append(
                 f"Left out of survival in {cohort.name}: {counted(int(seen.sum()), 'patient')} "
-                f"with the same name and follow-up in {first.name}."
+                f"with the same name and follow-up, barcode or expression in {first.name}."
             )
         assigned = None
         if self.subtypes is not None and patients.genes is not None:
@@ -249,18 +269,20 @@ class _Analysis:
             patients, groupings, self.adjusted(patients, options), options
         )
 
-    def options_for(self, cohort: Cohort) -> SurvivalOptions:
+    def options_for(self, cohort: Cohort, first: Cohort) -> SurvivalOptions:
         """The same options, without the columns that this cohort's sheet lacks."""
         options = self.options
         has = {str(name).casefold() for name in (*cohort.samples, NAME_PREFIX)}
         named = [*(options.compare or ()), *options.covariates, *filter(None, [options.strata])]
-        if lacking := [name for name in named if name.casefold() not in has]:
+        if lacking := [n for n in named if covariate_column(n).casefold() not in has]:
             self.notes.append(
                 f"{cohort.name} is analysed without {listed(lacking)}, which it lacks."
             )
         return replace(
             options,
             compare=options.compare and tuple(c for c in options.compare if c not in lacking),
-            covariates=tuple(name for name in options.covariates if name not in lacking),
+            covariates=settle_covariates(
+                first.samples, [name for name in options.covariates if name not in lacking]
+            ),
             strata=None if options.strata in lacking else options.strata,
         )

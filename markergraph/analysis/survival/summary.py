@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from markergraph.analysis.samples.covariates import covariate_column
 from markergraph.analysis.samples.sheet import TECHNICAL, described
 from markergraph.analysis.stats import SIGNIFICANT
 from markergraph.analysis.survival.groups import prognostic_columns
@@ -26,6 +27,12 @@ def findings(result: SurvivalResult, first: Patients, second: Patients | None) -
     sentences = _obstacle(first) or _partitions(result) + _batches(first)
     if second is not None:
         sentences += _obstacle(second)
+    sentences += [
+        f"The markers get no P-value or concordance in {patients.cohort.name}: they were mined on "
+        "groups that follow its outcomes. Only other patients can test them."
+        for patients in (first, second)
+        if patients is not None and patients.circular
+    ]
     models = result.models[result.models["terms"] > 0]
     # The first module is the one that was singled out; the best-scoring one would flatter.
     for row in models[(models.index == 0) | (models["model"] == "markers")].to_dict("records"):
@@ -76,7 +83,8 @@ def methods(
             f"{options.survival_folds} folds, with the modules and genes chosen anew in each."
         )
     if adjusted.terms:
-        text += f" Adjusted tests and models allowed for {', '.join(options.covariates)}."
+        names = listed(map(covariate_column, options.covariates))
+        text += f" Adjusted tests and models allowed for {names}."
     return text + f" The seed was {options.seed}."
 
 
