@@ -19,10 +19,9 @@ def standardised_members(result: MarkerResult, cohort: Cohort) -> pd.DataFrame:
 
 
 def marker_activities(result: MarkerResult, cohort: Cohort, *, signed: bool) -> pd.DataFrame:
-    """Samples by markers, over each core's measured genes; NaN where none is measured."""
-    core = result.members[result.members["core"]]
+    """Samples by markers, over each marker's measured genes; NaN where none is measured."""
     values, names = standardised_members(result, cohort), pd.Index(result.markers["name"])
-    sets = SignedSets.of_table(core, names, values.index)
+    sets = SignedSets.of_table(result.activity_genes, names, values.index)
     means = activities(sets, values.to_numpy(), signed)
     means[sets.sizes == 0] = np.nan
     return pd.DataFrame(means.T, values.columns, names).rename_axis(index="sample", columns=None)

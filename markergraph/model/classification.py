@@ -1,6 +1,6 @@
 """What classification and prediction return.
 
-`method` is `markers` or a baseline: `genes`, `probes`, `random`, `greedy_mi`, `netcover`.
+`method` is `markers` or a baseline: another key of METHOD_NAMES.
 `scheme` is `across`, `within`, `optimistic` or `transfer`. `cohort` names one test: the cohort
 that was scored, followed by " (optimistic)" or " (transfer)" under those two schemes.
 Intervals are 95%.
@@ -14,6 +14,8 @@ from markergraph.model.results import Result, columns_of
 
 METHOD_NAMES = {
     "markers": "markers",
+    "signature": "a signature of as many genes",
+    "ridge": "ridge on all genes",
     "genes": "single genes",
     "probes": "single probes",
     "random": "random gene sets",
@@ -24,7 +26,7 @@ METHOD_NAMES = {
 
 @dataclass(frozen=True, kw_only=True)
 class ClassificationResult(Result):
-    """The first of the `findings` is the verdict on markers against single genes."""
+    """The first of the `findings` is the verdict on markers against the signature."""
 
     training: str
     case: str
@@ -33,7 +35,7 @@ class ClassificationResult(Result):
     groups: pd.DataFrame = columns_of(cohort=str, column=str, group=str, case=bool)
     """How it and each validation cohort name those groups."""
     verdict: str
-    """Markers against single genes over all honest tests: better, worse, tie or untested."""
+    """Markers against the signature over all honest tests: better, worse, tie or untested."""
     performance: pd.DataFrame = columns_of(
         method=str, cohort=str, k=int, auc=float, accuracy=float, sensitivity=float,
         specificity=float, balanced_accuracy=float, mean_precision_recall=float, auc_low=float,
@@ -44,6 +46,16 @@ class ClassificationResult(Result):
 
     `features` is below k when the method found fewer. The figures that need a threshold are NaN
     when a test has another share of cases than training, and too few patients to correct for it.
+    """
+    validation: pd.DataFrame = columns_of(
+        marker=str, cohort=str, genes_measured=int, effect=float, auc=float, p=float, holds=bool,
+        found_again=bool, ranking=str, genes=int, effect_low=float, effect_high=float,
+    )  # fmt: skip
+    """Each reported marker, frozen, in each validation cohort.
+
+    `genes_measured` of its `genes` are measured there; with too few, the figures are NaN. It
+    `holds` when its activity is higher in the cases, with a two-sided `p` of at most 0.05. It is
+    `found_again` when one marker mined in that cohort has over half of those signed genes.
     """
     comparisons: pd.DataFrame = columns_of(
         cohort=str, scheme=str, baseline=str, ks=str, primary=bool, auc=float, baseline_auc=float,

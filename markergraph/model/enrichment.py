@@ -15,14 +15,20 @@ class EnrichmentResult(Result):
     )  # fmt: skip
     """Each marker's best terms, best first.
 
-    The first names the marker. A marker with no enriched term has no row.
+    A marker with no enriched term has no row.
     """
     pooled: pd.DataFrame = columns_of(
         ranking=str, term=str, name=str, namespace=str, hits=int, size=int, p=float,
         p_corrected=float,
     )  # fmt: skip
     """All the genes of a ranking's markers together."""
+    names: pd.DataFrame = columns_of(marker=str, term=str, name=str)
+    """The enriched term that describes each whole complex best."""
 
     def titles(self) -> pd.Series:
-        """The name of each enriched marker's best term, by marker."""
-        return self.terms.drop_duplicates("marker").set_index("marker")["name"]
+        """By marker: the name of a complex, or of any other marker's best term."""
+        return (
+            pd.concat([self.names, self.terms])
+            .drop_duplicates("marker")
+            .set_index("marker")["name"]
+        )

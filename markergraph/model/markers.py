@@ -12,20 +12,31 @@ class MarkerResult(Result):
     markers: pd.DataFrame = columns_of(
         name=str, ranking=str, rank=int, genes=str, extended=str, size=int, support=int,
         density=float, score=float, q=float, p_specific=float, stability=float, level=int,
-        greedy=bool, label_rule=str, subgroup_size=int, p_value=float,
+        greedy=bool, label_rule=str, subgroup_size=int, p_value=float, direction=str,
+        effect=float, effect_low=float, effect_high=float, altered_share=float,
     )  # fmt: skip
     """`name` reads "shift-1", and `genes` and `extended` read "CDKN1A- MCM2+". `level` is the
     support at which it was found, and `greedy` that it was grown where the exact search was too
     large. `subgroup_size` and `p_value` (the paper's) belong to the subgroup and dao2010 rankings.
+    `direction` is up, down or mixed. `effect` is the cases' activity less the controls', in
+    standard deviations and with its 95% interval; activity is signed, so it is positive for a
+    marker that is down too. `altered_share` is the share of the cases that `altered` lists.
     """
     members: pd.DataFrame = columns_of(marker=str, gene=str, sign=int, core=bool, extended=bool)
     """`sign` is 1 or -1. `core` and `extended` say whether the gene is in each of the two sets."""
     support: pd.DataFrame = columns_of(marker=str, sample=str)
     """The cases that carry every sign of the marker's core."""
+    altered: pd.DataFrame = columns_of(marker=str, sample=str)
+    """The cases whose activity is beyond that of 95% of the controls.
+
+    In the subgroup ranking they are the marker's subgroup, and without controls its support.
+    """
     subgroups: pd.DataFrame = columns_of(marker=str, sample=str)
     """The cases in which a marker of the subgroup ranking is active."""
     edges: pd.DataFrame = columns_of(marker=str, gene1=str, gene2=str, score=int)
     """The interactions among the marker's members."""
+    links: pd.DataFrame = columns_of(marker1=str, marker2=str, interactions=int, shared=int)
+    """For each pair of complexes that touch: the interactions between them, the genes in both."""
     samples: pd.DataFrame = columns_of(sample=str, is_case=bool)
     """The samples that were used."""
     nulls: pd.DataFrame = columns_of(
@@ -43,7 +54,34 @@ class MarkerResult(Result):
     """Complexes too large for the exact search at that support."""
     background: pd.DataFrame = columns_of(gene=str)
     """Every measured gene with an interaction, which is what a marker could have held."""
+    cohort: str = ""
+    case: str = ""
+    control: str = ""
+    """Where the markers were found, and the groups compared. Each is empty if there is none."""
     network_matters: bool | None = None
     """Whether the real network beats its rewirings; None where that was not or cannot be tested."""
     network_finding: str = ""
     """The same in a sentence, which is also one of `findings`."""
+
+    @property
+    def activity_genes(self) -> pd.DataFrame:
+        """The marker, gene and sign behind each activity: a whole complex, any other's core."""
+        members = self.members
+        whole = members["marker"].isin(self.markers["name"][self.markers["ranking"] == "complex"])
+        chosen = members["extended"].where(whole, members["core"])
+        return members.loc[chosen, ["marker", "gene", "sign"]].reset_index(drop=True)
+
+    @property
+    def reported(self) -> pd.DataFrame:
+        """The markers worth showing: all but those of a ranking whose every q is above 0.05."""
+        least = self.markers.groupby("ranking")["q"].transform("min")
+        return self.markers[~(least > 0.05)]
+
+    def hubs(self) -> pd.Series:
+        """Each complex's three best connected genes, as in "MCM2/MCM4/CDC45", by marker."""
+        complexes = self.markers["name"][self.markers["ranking"] == "complex"]
+        edges = self.edges[self.edges["marker"].isin(complexes)]
+        ends = edges.melt(["marker", "score"], value_name="gene")
+        weights = ends.groupby(["marker", "gene"], as_index=False)[["score"]].sum()
+        best = weights.sort_values("score", ascending=False, kind="stable").groupby("marker")
+        return best.head(3).groupby("marker")["gene"].agg("/".join).reindex(complexes)

@@ -59,10 +59,22 @@ class Run:
         }
 
 
+def marker_titles(result: MarkerResult, enrichment: EnrichmentResult | None) -> pd.Series:
+    """What to call each marker, by its name; empty where GO says nothing of a small set.
+
+    A complex that GO does not name, or names as it does a better one, is told by its hub genes.
+    """
+    titles = enrichment.titles() if enrichment else pd.Series(dtype="str")
+    titles, hubs = titles.reindex(result.markers["name"]).fillna(""), result.hubs()
+    given = titles[hubs.index]
+    told_apart = given.mask(given.duplicated(), given + " (" + hubs.astype("str") + ")")
+    titles[hubs.index] = told_apart.mask(given == "", hubs.astype("str") + " complex")
+    return titles
+
+
 def marker_table(result: MarkerResult, enrichment: EnrichmentResult | None) -> pd.DataFrame:
-    """The markers, each with the `title` that its best GO term gives it."""
-    markers = result.markers
-    titles = markers["name"].map(enrichment.titles()).astype("str").fillna("") if enrichment else ""
+    """The markers, each with its `title`."""
+    markers, titles = result.markers, marker_titles(result, enrichment).array
     first = [*MARKER_COLUMNS, "name", "title"]
     markers = markers.assign(title=titles)
     return markers[[*first, *markers.columns.drop(first)]]
@@ -72,6 +84,7 @@ def marker_table(result: MarkerResult, enrichment: EnrichmentResult | None) -> p
 TABLES: dict[str, tuple[str, Callable[[Any, Run], pd.DataFrame]]] = {
     "markers": ("markers", lambda result, run: marker_table(result, run.enrichment)),
     "classification": ("classification", lambda result, _: result.performance),
+    "validation": ("classification", lambda result, _: result.validation),
     "comparisons": ("classification", lambda result, _: result.comparisons),
     "enrichment": ("enrichment", lambda result, _: result.terms),
     "enrichment_pooled": ("enrichment", lambda result, _: result.pooled),

@@ -79,7 +79,7 @@ def _ranking_rows(
         tests = (q[number], p_specific[number], stability[number])
         origin = (pool.level[place], pool.greedy[place], rule)
         particular = (len(subgroup), 10**-score if ranking == "dao2010" else np.nan)
-        yield "markers", (*identity, *strength, *tests, *origin, *particular)
+        yield "markers", (*identity, *strength, *tests, *origin, *particular, *[np.nan] * 5)
 
         members = np.union1d(core, wider)
         for member in members:
