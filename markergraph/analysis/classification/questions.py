@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from markergraph.analysis.samples.covariates import read_covariates
 from markergraph.analysis.samples.groups import Groups, choose_samples, matching_groups
 from markergraph.analysis.samples.overlap import shared_by_name, without_patients
+from markergraph.analysis.samples.patients import identify
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.errors import InputError
 from markergraph.model.inputs import Cohort, Labels
@@ -43,7 +45,9 @@ class Questions:
             [*options.validate_case, *groups.names(case=True)],
             [*options.validate_control, own.control],
         )
-        notes: list[str] = []
+        notes = list(identify(groups.cohort).notes)
+        covariates = read_covariates(training.samples, own.covariates)
+        notes += [f"The covariate {each.note}" for each in covariates]
 
         def apart(other: Groups) -> Groups:
             unseen, said = _apart(training, other, options)

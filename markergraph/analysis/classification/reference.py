@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,13 @@ from numpy.typing import NDArray
 
 from markergraph.analysis.activity import Scaler
 from markergraph.analysis.classification.values import Standardised, row_names
-from markergraph.analysis.expression import Preparation, Prepared, infer_scale, prepare, row_medians
+from markergraph.analysis.expression import Preparation, Prepared, prepare, row_medians
+from markergraph.analysis.scale import JUDGED_SAMPLES, is_logged, whole_share
 from markergraph.analysis.stats import Floats, Mask, Matrix
-from markergraph.model.inputs import Cohort
+from markergraph.model.inputs import Cohort, Scale
 
 MIN_GENES = 0.5
 MAX_PROFILE_GENES = 2000
-SCALES = {"counts": "counts", "linear": "linear values", "log": "log values"}
 # The three traits of a sample that `_traits` measures.
 TRAITS = (
     "its typical gene is {:.2f} standard deviations from the mean",
@@ -35,15 +36,18 @@ class Reference:
     """For each trait, the range of the reference's own samples, outliers aside."""
     allowed: Floats
     """For each trait, the wider range in which a new sample fits."""
+    spreads: Floats
+    """The second trait of each of the reference's samples."""
 
     @classmethod
     def fit(cls, cohort: Cohort, weights: Floats | None = None) -> Reference:
         prepared = prepare(cohort)
         preparation = prepared.preparation
-        if preparation.scale == "counts" and cohort.expression.index.has_duplicates:
-            return cls.fit(_summed(cohort), weights)
+        if preparation.sums_rows and cohort.expression.index.has_duplicates:
+            return cls.fit(_summed(cohort, preparation.scale), weights)
         scaler = Scaler.fit(prepared.values, weights)
-        usual = np.quantile(_traits(prepared, scaler), [0.01, 0.99], axis=1).T
+        traits = _traits(prepared, scaler)
+        usual = np.quantile(traits, [0.01, 0.99], axis=1).T
         distance, spread, slope = usual
         # A few samples are closer to their own mean than a new one is, and share in its noise.
         samples = len(prepared.samples)
@@ -54,7 +58,7 @@ class Reference:
             (spread[0] / 1.3, spread[1] * 1.3),
             (slope[0] - margin, slope[1] + margin),
         ]
-        return cls(cohort, preparation, scaler, usual, np.array(allowed))
+        return cls(cohort, preparation, scaler, usual, np.array(allowed), traits[1])
 
     def measure(self, new: Cohort) -> tuple[Standardised, Mask, list[str]]:
         """Standardised values, which of them are missing, and why each sample does not fit."""
@@ -64,27 +68,40 @@ class Reference:
             # A sample was centred on the genes that it has, which may be the brighter ones.
             has = ~missing[:, sample]
             prepared.values[has, sample] += np.median(fills[has]) - middle
-        scales = {self.preparation.scale}
-        if self.cohort.scale and not new.scale:
-            scales.add(infer_scale(self.cohort.expression.to_numpy()))
+        own = self.cohort.expression.to_numpy().T
+        kinds = [_kind(each) for each in own[:: 1 + len(own) // JUDGED_SAMPLES]]
+        traits = _traits(prepared, self.scaler)
         problems = []
-        for column, found, traits in zip(
-            new.expression.to_numpy().T,
-            (~missing).sum(axis=0),
-            _traits(prepared, self.scaler).T,
-            strict=True,
+        for column, found, own_traits in zip(
+            new.expression.to_numpy().T, (~missing).sum(axis=0), traits.T, strict=True
         ):
             if found < MIN_GENES * len(fills):
                 problem = f"has only {found:,} of the {len(fills):,} genes of {self.cohort.name}"
-            elif (scale := new.scale or infer_scale(column[None])) not in scales:
-                own = SCALES[self.preparation.scale]
-                problem = f"holds {SCALES[scale]}, but {self.cohort.name} holds {own}"
+            elif (kind := _kind(column)) not in kinds:
+                problem = f"holds {kind}, but {self.cohort.name} holds {mode(kinds)}"
             else:
-                problem = self._oddity(traits)
+                problem = self._oddity(own_traits)
             problems.append(problem)
+        fitting = [not problem for problem in problems]
+        if other_base := self._other_base(traits[1], np.array(fitting)):
+            problems = [problem or other_base for problem in problems]
         standardised = Standardised.by(self.scaler, prepared)
         standardised.values[missing] = 0
         return standardised, missing, problems
+
+    def _other_base(self, spreads: Floats, fitting: Mask) -> str:
+        """Natural logs spread by 0.69 of log2. One sample may do that; a whole file does not."""
+        if self.preparation.scale in ("counts", "linear") or not fitting.any():
+            return ""
+        own, logged = np.log(np.maximum(self.spreads, 1e-9)), np.log(spreads[fitting])
+        gap = logged.mean() - own.mean()
+        error = own.std() * np.sqrt(1 / len(own) + 1 / len(logged))
+        if abs(gap) < max(-np.log(np.log(2)) / 2, 3 * error):
+            return ""
+        return (
+            f"is in a file whose log values spread {np.exp(gap):.2f} times as much as those of "
+            f"{self.cohort.name}, as logs to another base would"
+        )
 
     def _oddity(self, traits: Floats) -> str:
         for text, value, usual, (low, high) in zip(
@@ -99,8 +116,8 @@ class Reference:
 
     def _aligned(self, new: Cohort) -> Cohort:
         """The new samples in the reference's rows. A row that they lack is missing."""
-        if self.preparation.scale == "counts":
-            new = _summed(new)
+        if self.preparation.sums_rows:
+            new = _summed(new, self.preparation.scale)
         own, other = self.cohort.expression.index, new.expression.index
         rows = row_names(new).get_indexer(row_names(self.cohort))
         # Files may name one platform's rows differently. Where a gene has one row, that is it.
@@ -113,10 +130,19 @@ class Reference:
         return replace(new, expression=expression, probes=())
 
 
-def _summed(cohort: Cohort) -> Cohort:
+def _kind(sample: Matrix) -> str:
+    """As far as one sample can show it."""
+    if is_logged(sample):
+        return "log values"
+    return "counts" if whole_share(sample[sample > 0]) > 0.25 else "linear values"
+
+
+def _summed(cohort: Cohort, scale: Scale) -> Cohort:
     if not cohort.expression.index.has_duplicates:
         return cohort
-    expression = cohort.expression.groupby(level=0).sum(min_count=1)
+    counts = cohort.expression if scale == "counts" else 2**cohort.expression - 1
+    expression = counts.groupby(level=0).sum(min_count=1)
+    expression = expression if scale == "counts" else np.log2(expression + 1)
     return replace(cohort, expression=expression, probes=())
 
 

@@ -63,7 +63,7 @@ class Values:
         """Prepare parts of one matrix by what its training part shows."""
         genes = prepare(training)
         by_gene = [genes, *map(genes.preparation.apply, others)]
-        if not probes or genes.preparation.scale == "counts" or not has_probes(training):
+        if not probes or genes.preparation.sums_rows or not has_probes(training):
             return [cls(part) for part in by_gene]
         own = fit_preparation(training, every_probe=True)
         names = row_names(training)[own.preparation.rows]

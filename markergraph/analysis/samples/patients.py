@@ -62,17 +62,10 @@ def barcodes(names: pd.Series) -> pd.Series:
 def _identify(cohort: Cohort) -> Identity:
     sheet = cohort.samples
     patients, originals, notes = patient_names(sheet), np.ones(len(sheet), bool), []
-    given = sheet["patient"].dropna().astype("str") if "patient" in sheet else patients[:0]
-    if patients.nunique() < given.nunique() + len(sheet) - len(given):
-        notes.append(
-            f"By their names, the {len(sheet):,} samples of {cohort.name} come from "
-            f"{counted(patients.nunique(), 'patient')}."
-        )
-    if len(cohort.expression) < MIN_PROFILE_GENES:
-        return Identity(patients, originals, tuple(notes))
-
-    sure, doubtful = replicate_sets(prepare(cohort).values)
-    if given.empty and (unexplained := _across_patients(doubtful, patients)):
+    named = "patient" in sheet and sheet["patient"].notna().any()
+    measured = len(cohort.expression) >= MIN_PROFILE_GENES
+    sure, doubtful = replicate_sets(prepare(cohort).values) if measured else ([], [])
+    if not named and (unexplained := _across_patients(doubtful, patients)):
         raise InputError(
             f"In {cohort.name}, {counted(len(unexplained), 'set')} of samples are much closer to "
             f"each other than to the rest ({_spelled(unexplained, sheet)}), as samples of one "
@@ -87,7 +80,11 @@ def _identify(cohort: Cohort) -> Identity:
     copies = np.full(len(sheet), np.nan)
     for members in sure:
         copies[members], originals[members[1:]] = members[0], False
-    return Identity(_joined(patients, pd.Series(copies)), originals, tuple(notes))
+    patients = _joined(patients, pd.Series(copies))
+    if patients.nunique() < len(sheet):
+        count = counted(patients.nunique(), "patient")
+        notes.insert(0, f"In {cohort.name}, {len(sheet):,} samples come from {count}.")
+    return Identity(patients, originals, tuple(notes))
 
 
 def _across_patients(sets: list[Indices], patients: pd.Series) -> list[Indices]:

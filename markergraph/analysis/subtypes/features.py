@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from markergraph.analysis.activity import activities, standardise
-from markergraph.analysis.expression import infer_scale, prepare
+from markergraph.analysis.expression import prepare
 from markergraph.analysis.network import SignedSets
 from markergraph.analysis.ontology import positions
+from markergraph.analysis.scale import infer_scale
 from markergraph.analysis.stats import Indices, Matrix
 from markergraph.model.errors import InputError
 from markergraph.model.inputs import Cohort
