@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
+from markergraph.model.cache import cache_folder
 from markergraph.model.errors import ServerError
 from markergraph.model.progress import log, track
 
@@ -54,8 +54,7 @@ def install(pins: Path = PINS) -> Path:
     jars = pinned(pins)
     # Other pins get another folder, so that two versions of markergraph can share a cache.
     edition = hashlib.sha256("".join(jar.sha256 for jar in jars).encode()).hexdigest()[:12]
-    cache = Path(os.environ.get("MARKERGRAPH_CACHE") or user_cache_path("markergraph"))
-    folder = cache.expanduser().resolve() / f"neo4j-{edition}"
+    folder = cache_folder().resolve() / f"neo4j-{edition}"
     if lacking := [jar for jar in jars if not jar.is_in(folder)]:
         log.info(f"Installing Neo4j into {folder} ({len(lacking)} of {len(jars)} files).")
         try:
