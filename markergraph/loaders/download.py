@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
 
-from platformdirs import user_cache_path
-
 from markergraph.loaders.text import first_text, opened
+from markergraph.model.cache import cache_folder
 from markergraph.model.errors import InputError
 from markergraph.model.progress import log, track
+from markergraph.model.version import __version__
 
 if TYPE_CHECKING:
     from requests import Response
@@ -22,6 +22,7 @@ T = TypeVar("T")
 PAUSES = (1.0, 3.0, 9.0)
 TIMEOUT = 60
 CHUNK = 1 << 18
+HEADERS = {"User-Agent": f"markergraph/{__version__}"}
 
 
 class NotFound(InputError):
@@ -29,8 +30,7 @@ class NotFound(InputError):
 
 
 def cached(name: str) -> Path:
-    cache = Path(os.environ.get("MARKERGRAPH_CACHE") or user_cache_path("markergraph"))
-    return cache / "downloads" / name
+    return cache_folder() / "downloads" / name
 
 
 def download(address: str, name: str | None = None, *, refresh: bool = False) -> Path:
@@ -71,7 +71,7 @@ def _request(address: str, read: Callable[["Response"], T]) -> T:
     for pause in (0, *PAUSES):
         time.sleep(pause)
         try:
-            with requests.get(address, stream=True, timeout=TIMEOUT) as response:
+            with requests.get(address, headers=HEADERS, stream=True, timeout=TIMEOUT) as response:
                 if response.ok:
                     return read(response)
                 cause = f"the server answered {response.status_code}"

@@ -31,6 +31,7 @@ class Provider(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.asked.append(self.path)
+        self.server.agent = self.headers["User-Agent"]
         answers = self.server.answers.get(self.path, [404])
         answer = answers.pop(0) if len(answers) > 1 else answers[0]
         body = answer if isinstance(answer, bytes) else b"some"
@@ -107,6 +108,12 @@ def test_a_failed_download_is_tried_again_and_never_cached(server, tmp_path, fau
     assert not list((tmp_path / "downloads").iterdir())
     server.answers[MOUSE] = [fault, fault, NAMES]
     assert markergraph.fetch("genes", "mouse")["names"].read_bytes() == NAMES
+
+
+def test_a_request_names_markergraph_and_its_version(server):
+    server.answers[HGNC] = [NAMES]
+    markergraph.fetch("genes")
+    assert server.agent == f"markergraph/{markergraph.__version__}"
 
 
 def test_a_refresh_replaces_the_cached_file_only_if_it_succeeds(server):
