@@ -3,5 +3,7 @@
 
 def main() -> None:
     from markergraph.cli.app import app
+    from markergraph.cli.terminal import spell_out_unencodable
 
+    spell_out_unencodable()
     app(prog_name="markergraph")

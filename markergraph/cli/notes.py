@@ -2,12 +2,16 @@
 
 import logging
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from markergraph.cli.output import fitted
+from markergraph.cli.terminal import inert
 from markergraph.model.progress import display, log
+
+LOG_EVERY_SECONDS = 10
 
 
 @contextmanager
@@ -44,9 +48,7 @@ def _bar(items: Iterable[Any], description: str, total: int) -> Iterator[Any]:
 
     console = Console(stderr=True)
     if total < 2 or not console.is_terminal:
-        if total >= 20:
-            log.info("%s (%s)", description, f"{total:,}")
-        yield from items
+        yield from _logged(items, description, total)
         return
     columns = (
         progress.TextColumn("{task.description}", markup=False),
@@ -55,4 +57,16 @@ def _bar(items: Iterable[Any], description: str, total: int) -> Iterator[Any]:
         progress.TimeRemainingColumn(),
     )
     with progress.Progress(*columns, console=console, transient=True) as bar:
-        yield from bar.track(items, total=total, description=description)
+        yield from bar.track(items, total=total, description=inert(description))
+
+
+def _logged(items: Iterable[Any], description: str, total: int) -> Iterator[Any]:
+    """A log has no bar to redraw, so a long step adds a line now and then."""
+    if total >= 20:
+        log.info("%s (%s)", description, f"{total:,}")
+    last_said = time.monotonic()
+    for done, item in enumerate(items, 1):
+        yield item
+        if done < total and time.monotonic() - last_said >= LOG_EVERY_SECONDS:
+            log.info("%s: %s of %s", description, f"{done:,}", f"{total:,}")
+            last_said = time.monotonic()

@@ -10,6 +10,8 @@ import textwrap
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TextIO
 
+from markergraph.cli.terminal import inert
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -18,7 +20,8 @@ MAX_DRAWN_ROWS = 500
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(_for_json(value), indent=2, default=str, ensure_ascii=False))
+    is_narrow = not (sys.stdout.encoding or "utf").lower().startswith("utf")
+    print(inert(json.dumps(_for_json(value), indent=2, default=str, ensure_ascii=is_narrow)))
 
 
 def print_table(table: pd.DataFrame, as_json: bool = False, title: str | None = None) -> None:
@@ -28,11 +31,11 @@ def print_table(table: pd.DataFrame, as_json: bool = False, title: str | None = 
         print_json(table)
         return
     if title:
-        print(f"\n{title}")
+        print(inert(f"\n{title}"))
     if sys.stdout.isatty() and 0 < len(table) <= MAX_DRAWN_ROWS:
         _draw(table)
     elif len(table.columns):
-        sys.stdout.write(table_text(table.map(_joined) if len(table) else table))
+        sys.stdout.write(inert(table_text(table.map(_joined) if len(table) else table)))
 
 
 def print_record(record: Mapping[str, Any], as_json: bool = False, indent: str = "") -> None:
@@ -43,7 +46,7 @@ def print_record(record: Mapping[str, Any], as_json: bool = False, indent: str =
     width = max(map(len, shown), default=0)
     for key, value in shown.items():
         if isinstance(value, Mapping):
-            print(f"{indent}{key}")
+            print(inert(f"{indent}{key}"))
             print_record(value, indent=indent + "  ")
         else:
             print_wrapped(_text(value), f"{indent}{key:{width}}  ")
@@ -55,6 +58,7 @@ def print_wrapped(text: str, lead: str = "") -> None:
 
 def fitted(text: str, stream: TextIO, lead: str = "") -> str:
     """Broken between words for a terminal, and whole for a pipe."""
+    text, lead = inert(text), inert(lead)
     if not stream.isatty() or "\n" in text:
         return lead + text
     return textwrap.fill(
@@ -77,13 +81,13 @@ def _draw(table: pd.DataFrame) -> None:
     for name, dtype in table.dtypes.items():
         numeric = dtype.kind in "iuf"
         drawn.add_column(
-            Text(str(name)),
+            Text(inert(str(name))),
             justify="right" if numeric else "left",
             overflow="fold",
             no_wrap=numeric,
         )
     for row in table.itertuples(index=False):
-        drawn.add_row(*(Text(_text(cell)) for cell in row))
+        drawn.add_row(*(Text(inert(_text(cell))) for cell in row))
     Console().print(drawn)
 
 
