@@ -16,6 +16,8 @@ from markergraph.model.errors import BrokenDatabaseError, InputError, ServerErro
 
 Rows = list[neo4j.Record]
 NO_TIMEOUT = 0
+# The driver's limit is for a whole message. This one lets a batch of 16 MB cross at 150 kbit/s.
+WRITE_SECONDS = 900
 URI = re.compile(
     r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\w:.%]+\])(:(?P<port>\d{1,5}))?/?(\?[\w=&.-]+)?",
     re.IGNORECASE,
@@ -46,6 +48,7 @@ class Database:
                 address.uri,
                 auth=(address.username, address.password) if address.password else None,
                 connection_timeout=10,
+                connection_write_timeout=WRITE_SECONDS,
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
             )
