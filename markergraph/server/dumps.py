@@ -1,7 +1,9 @@
 """Dumps in Neo4j's own format, written and read by neo4j-admin on a stopped server."""
 
+import glob
 import os
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
@@ -11,6 +13,8 @@ from markergraph.server import archive, java, settings
 from markergraph.server.jars import install
 from markergraph.server.process import MARK, last_cause
 
+# In the server's folder, while a dump is being written: where its draft is.
+UNFINISHED = "unfinished-dump"
 FOREIGN_RELEASE = (
     "Neo4j 5.26 Community Edition cannot open this dump. It may come from a newer release or from "
     "Enterprise Edition. Nothing was changed."
@@ -23,7 +27,11 @@ class RecoveryNeededError(ServerError):
 
 def write(folder: Path, path: Path) -> None:
     """Nothing appears at `path`, and nothing there is replaced, until the dump is whole."""
+    for earlier in path.parent.glob(f".{glob.escape(path.name)}.{'?' * 8}"):
+        _remove_draft(earlier)
     with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as aside:
+        with suppress(OSError):  # A full disk is a good reason to dump to another.
+            (folder / UNFINISHED).write_bytes(bytes(Path(aside).resolve()))
         if complaint := admin(folder, "dump", f"--to-path={Path(aside).resolve()}"):
             if "Active logical log detected" in complaint:
                 raise RecoveryNeededError("Neo4j does not stop cleanly, so it cannot be dumped.")
@@ -33,6 +41,24 @@ def write(folder: Path, path: Path) -> None:
         with written.open("rb+") as file:
             os.fsync(file.fileno())
         written.replace(path)
+    clear_unfinished(folder)
+
+
+def clear_unfinished(folder: Path) -> None:
+    """Remove what a killed dump of this server left, wherever it was going."""
+    with suppress(FileNotFoundError):
+        draft = Path(os.fsdecode((folder / UNFINISHED).read_bytes()))
+        if draft.name.startswith("."):
+            _remove_draft(draft)
+        (folder / UNFINISHED).unlink()
+
+
+def _remove_draft(draft: Path) -> None:
+    """A folder that holds anything else is not ours, whatever its name."""
+    with suppress(OSError):
+        if not draft.is_symlink() and {path.name for path in draft.iterdir()} <= {"neo4j.dump"}:
+            (draft / "neo4j.dump").unlink(missing_ok=True)
+            draft.rmdir()
 
 
 def load(folder: Path, path: Path) -> None:

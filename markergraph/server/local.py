@@ -1,6 +1,7 @@
 """The Neo4j server of one workspace."""
 
 import json
+import os
 import secrets
 import shutil
 from collections.abc import Callable, Iterator
@@ -13,9 +14,10 @@ import psutil
 from markergraph.model.address import Address
 from markergraph.model.errors import BrokenDatabaseError, InputError, ServerError
 from markergraph.model.progress import log
-from markergraph.server import process, settings
+from markergraph.server import keeper, process, settings
 
 SPARE_ATTEMPTS = 2
+IDLE_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class LocalServer:
         self._first_start = self.folder / "first-start"
         self._replaced = self.folder / "replaced-data"
         self._staging = self.folder / "restoring"
+        self._lease = self.folder / keeper.LEASE
+        self._expired = self.folder / keeper.EXPIRED
 
     def exists(self) -> bool:
         """Whether the workspace holds a database."""
@@ -49,20 +53,34 @@ class LocalServer:
     def status(self) -> Address | None:
         """The address of the running server. Starts and creates nothing."""
         record = self._record()
-        return self._address(record) if self._process(record) else None
+        is_up = self._process(record) and not self._expired.exists()
+        return self._address(record) if is_up else None
 
     def pid(self) -> int | None:
         running = self._process(self._record())
         return running.pid if running else None
 
-    def start(self) -> Address:
-        """Install, create and start, as far as needed."""
-        if address := self.status():
+    def start(self, *, keep: bool = False) -> Address:
+        """Install, create and start, as far as needed.
+
+        The server stops after an hour with no client, unless any start of it says to `keep` it.
+        """
+        with suppress(OSError):
+            os.utime(self._lease)
+        if not keep and (address := self.status()):
             return address
         with self._locked():
+            if keep:
+                self._lease.unlink(missing_ok=True)
             if address := self.status():
                 return address
-            log.info(f"Starting Neo4j in {self.home}. It stays up until `markergraph db stop`.")
+            if not keep:
+                process.require_room(self.folder)
+                self._lease.write_text(str(IDLE_SECONDS))
+            until = "" if keep else ", or an hour without use"
+            log.info(
+                f"Starting Neo4j in {self.home}. It stays up until `markergraph db stop`{until}."
+            )
             return self._start()
 
     def stop(self) -> bool:
@@ -111,6 +129,7 @@ class LocalServer:
                 trial.create()
                 trial._initialise(self._password() if self.exists() else None)
                 trial._first_start.unlink()
+                trial._lease.write_text(str(IDLE_SECONDS))
                 dumps.load(trial.folder, path)
                 try:
                     address = trial._start()
@@ -149,10 +168,15 @@ class LocalServer:
         """One start, stop, dump or restore at a time, each after mending what the last one left."""
         from filelock import FileLock
 
+        from markergraph.server import dumps
+
         self.create()
         try:
             with FileLock(self._lock_file):
+                if self._expired.exists():
+                    self._stop()
                 self._discard_staging()
+                dumps.clear_unfinished(self.folder)
                 if self._replaced.is_dir() and not self.data.is_dir():
                     self._replaced.rename(self.data)
                 shutil.rmtree(self._replaced, ignore_errors=True)
@@ -223,12 +247,20 @@ class LocalServer:
         record = Record(process.launch(self.folder, jars), str(self.folder), *ports)
         self._first_start.unlink(missing_ok=True)
         self._record_file.write_text(json.dumps(asdict(record)))
-        return self._address(record)
+        address = self._address(record)
+        if last.bolt_port and ports != (last.bolt_port, last.http_port):
+            log.warning(
+                f"The server's ports have changed, as an earlier one was taken. Neo4j Browser is "
+                f"now at {address.browser} (it was on port {last.http_port}), and drivers connect "
+                f"to {address.uri} (it was {last.bolt_port}). Renew your bookmarks and ssh tunnels."
+            )
+        return address
 
     def _stop(self) -> bool:
         if running := self._process(self._record()):
             process.end(self.folder, running)
         process.kill_all(self.folder)
+        self._expired.unlink(missing_ok=True)
         return running is not None
 
     def _adopt(self, trial: "LocalServer") -> None:

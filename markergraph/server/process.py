@@ -62,7 +62,7 @@ def launch(folder: Path, jars: Path) -> int:
         details.replace(details.with_name("debug.previous.log"))
     try:
         with console.open("wb") as output:
-            kept = ["-I", "-S", keeper.__file__, str(folder), *command]
+            kept = ["-P", keeper.__file__, str(folder), *command]
             parent = detach(kept, folder, environment, output.fileno())
         while " Started." not in console.read_text(errors="replace"):
             if parent.poll() is not None:
@@ -79,7 +79,8 @@ def launch(folder: Path, jars: Path) -> int:
                 f"Neo4j cannot open its database: {cause}. Nothing was deleted. See {details}, "
                 "and restore a dump if you have one."
             )
-        pid = int(psutil.Process(parent.pid).children(recursive=True)[-1].pid)
+        family = psutil.Process(parent.pid).children(recursive=True)
+        pid = int([child.pid for child in family if serving(folder, child.pid)][-1])
     except BaseException:
         kill_all(folder)
         raise
@@ -93,6 +94,8 @@ def detach(
     arguments: list[str], folder: Path, environment: dict[str, str], output: int
 ) -> subprocess.Popen[bytes]:
     """Run Python in a session of its own, where it outlives this terminal and its Ctrl-C."""
+    # On Windows that takes a hidden console. With none at all, Java would open a window.
+    on_windows = ("CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW")
     child = subprocess.Popen(
         [sys.executable, *arguments],
         cwd=folder,
@@ -101,7 +104,7 @@ def detach(
         stdout=output,
         stderr=output,
         start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        creationflags=sum(getattr(subprocess, flag, 0) for flag in on_windows),
     )
     threading.Thread(target=child.wait, daemon=True).start()  # Leaves no zombie in a notebook.
     return child

@@ -23,8 +23,8 @@ class Workspace:
     """Where inputs and runs are stored.
 
     The folder defaults to MARKERGRAPH_HOME, and then to `.markergraph`. Its server starts when a
-    step first needs it and stays up until `stop`. Where NEO4J_URI is set, that server is used
-    instead, unless `managed` is true.
+    step first needs it, and stops after an hour with no client. Where NEO4J_URI is set, that server
+    is used instead, unless `managed` is true.
     """
 
     def __init__(self, folder: str | Path | None = None, *, managed: bool = False) -> None:
@@ -49,6 +49,10 @@ class Workspace:
             return Catalogue(())
         with self.store() as store:
             return store.catalogue
+
+    def start(self) -> Address:
+        """As `address`, but the local server then stays up until `stop`, however long it idles."""
+        return self.outside or self.server.start(keep=True)
 
     def stop(self) -> bool:
         """Stop the local server, and say whether it was running."""

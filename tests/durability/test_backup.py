@@ -1,11 +1,13 @@
+import os
 import shutil
+import signal
 
 import psutil
 import pytest
 
 import markergraph
 from markergraph import Workspace
-from tests.durability.support import files, graph, studies, the_error
+from tests.durability.support import files, finished, graph, started, studies, the_error
 from tests.server.support import ask, has_ended, javas_in, wait_until
 from tests.support import cli, emptied
 
@@ -41,6 +43,20 @@ def fresh(tmp_path):
 def test_a_dump_is_one_private_file(dump):
     assert list(dump.parent.iterdir()) == [dump]
     assert dump.stat().st_mode & 0o777 == 0o600
+
+
+def test_what_a_killed_dump_left_is_cleared_by_the_next(running, dump, tmp_path):
+    running.stop()
+    killed = started("db", "dump", tmp_path / "first.dump", "-w", running.server.home)
+    wait_until(lambda: list(tmp_path.glob(".*/*")))
+    os.killpg(killed.pid, signal.SIGKILL)
+    finished(killed)
+    assert [path.name[:12] for path in tmp_path.iterdir()] == [".first.dump."]
+    for folder, file in ((".next.dump.k3j_x81a", "neo4j.dump"), (".next.dump.my_notes", "a.txt")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / file).touch()
+    markergraph.dump(running, tmp_path / "next.dump")
+    assert {path.name for path in tmp_path.iterdir()} == {"next.dump", ".next.dump.my_notes"}
 
 
 def test_a_restored_workspace_reports_and_exports_the_same_bytes(running, dump, fresh, tmp_path):

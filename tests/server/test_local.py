@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from dataclasses import replace
+from unittest.mock import Mock
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
@@ -14,7 +15,7 @@ import pytest
 from neo4j.exceptions import AuthError
 
 from markergraph.model.errors import InputError, ServerError
-from markergraph.server import settings
+from markergraph.server import process, settings
 from markergraph.server.local import LocalServer
 from tests.needs import program
 from tests.server.support import ask, has_ended, heed_ctrl_c, javas_in, wait_until
@@ -162,6 +163,26 @@ def test_ports_are_kept_while_free_and_changed_when_taken():
         chosen = settings.free_ports((bolt, http))
     assert chosen[0] not in (bolt, http)
     assert chosen[1] == http
+
+
+def test_a_restart_on_another_port_says_so(server, caplog):
+    before = server.start()
+    server.stop()
+    with socket.create_server(("127.0.0.1", urlsplit(before.uri).port)):
+        after = server.start()
+    (warning,) = [record.message for record in caplog.records if record.levelname == "WARNING"]
+    assert after.uri != before.uri
+    assert after.uri in warning
+    assert after.browser in warning
+
+
+def test_on_windows_the_server_gets_a_hidden_console_of_its_own(tmp_path, monkeypatch):
+    # The values are those of Windows's process creation flags.
+    monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0x00000200, raising=False)
+    monkeypatch.setattr(subprocess, "CREATE_NO_WINDOW", 0x08000000, raising=False)
+    monkeypatch.setattr(subprocess, "Popen", popen := Mock())
+    process.detach([], tmp_path, {}, subprocess.DEVNULL)
+    assert popen.call_args.kwargs["creationflags"] == 0x08000200
 
 
 def test_a_port_taken_at_the_last_moment_is_given_up(server, monkeypatch):
