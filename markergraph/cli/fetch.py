@@ -24,11 +24,14 @@ def string(
     kind: Annotated[
         Literal["physical", "functional"], typer.Option(help="Which network.")
     ] = "physical",
+    version: Annotated[
+        str | None, typer.Option(help="STRING's version, such as 11.5. [default: 12.0]")
+    ] = None,
     refresh: Refresh = False,
     json: Json = False,
 ) -> None:
     """STRING's interactions, and the names of its proteins."""
-    _fetch("string", organism, "network", json, refresh=refresh, kind=kind)
+    _fetch("string", organism, "network", json, refresh=refresh, kind=kind, version=version)
 
 
 @app.command()
@@ -57,7 +60,10 @@ def geo(
     _fetch("geo", series, "cohorts.NAME", json, refresh=refresh)
 
 
-def _fetch(provider: str, name: str, section: str, json: bool, **options: Any) -> None:
-    print_record(markergraph.fetch(provider, name, **options), json)
-    kind = ' and kind = "functional"' * (options.get("kind") == "functional")
-    log.info('To use it in a study file, write download = "%s"%s under [%s].', name, kind, section)
+def _fetch(
+    provider: str, name: str, section: str, json: bool, refresh: bool, **options: Any
+) -> None:
+    keys = {key: value for key, value in options.items() if value not in (None, "physical")}
+    print_record(markergraph.fetch(provider, name, refresh=refresh, **keys), json)
+    lines = " and ".join(f'{key} = "{value}"' for key, value in {"download": name, **keys}.items())
+    log.info("To use it in a study file, write %s under [%s].", lines, section)

@@ -82,8 +82,8 @@ def _request(address: str, read: Callable[["Response"], T]) -> T:
         else:
             if response.status_code in (404, 410):
                 raise NotFound(
-                    f"There is nothing at {shown}. Check the organism or accession, or download "
-                    "the file yourself and give its path."
+                    f"There is nothing at {shown}. Check the organism, version or accession, or "
+                    "download the file yourself and give its path."
                 )
             if response.status_code < 500 and response.status_code not in (408, 429):
                 break

@@ -20,7 +20,7 @@ from markergraph.model.sources import (
 )
 
 STRING = "https://stringdb-downloads.org/download"
-STRING_RELEASE = "v12.0"
+STRING_RELEASE = "12.0"
 GO = "https://current.geneontology.org"
 HGNC = "https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv/hgnc_complete_set.txt"
 NCBI = "https://ftp.ncbi.nlm.nih.gov"
@@ -34,7 +34,7 @@ def downloads(source: Source, refresh: bool) -> dict[str, Any]:
     get = partial(download, refresh=refresh)
     match source:
         case NetworkSource(download=str(organism)):
-            addresses = _string(organism, source.kind)
+            addresses = _string(organism, source.kind, source.version or STRING_RELEASE)
         case OntologySource(download=str(organism)):
             gaf = f"{GO}/annotations/gaf/{known_organism(organism).gaf}.gaf.gz"
             addresses = {"terms": f"{GO}/ontology/go-basic.obo", "annotations": gaf}
@@ -47,11 +47,14 @@ def downloads(source: Source, refresh: bool) -> dict[str, Any]:
     return {name: getattr(source, name) or get(address) for name, address in addresses.items()}
 
 
-def _string(organism: str, kind: str) -> dict[str, str]:
+def _string(organism: str, kind: str, version: str) -> dict[str, str]:
+    if not (release := re.fullmatch(r"v?(\d+)(\.\d+)?", version.strip().lower(), re.ASCII)):
+        raise InputError(f"'{version}' is not a version of STRING, such as 11.5 or 12.0.")
+    version = f"v{release[1]}{release[2] or '.0'}"
     known = organism_called(organism)
     taxon = (known and known.string_taxon) or taxon_of(organism)
     files = {"links": "physical.links" if kind == "physical" else "links", "info": "info"}
-    titles = {name: f"protein.{file}.{STRING_RELEASE}" for name, file in files.items()}
+    titles = {name: f"protein.{file}.{version}" for name, file in files.items()}
     return {name: f"{STRING}/{title}/{taxon}.{title}.txt.gz" for name, title in titles.items()}
 
 

@@ -86,6 +86,13 @@ def test_a_named_network_is_downloaded_once_and_loads(server):
             ],
         ),
         (
+            ["string", "--version", "11.5", "--kind", "functional"],
+            [
+                f"{STRING}/protein.links.v11.5/9606.protein.links.v11.5.txt.gz",
+                f"{STRING}/protein.info.v11.5/9606.protein.info.v11.5.txt.gz",
+            ],
+        ),
+        (
             ["go"],
             [
                 "/current.geneontology.org/ontology/go-basic.obo",
@@ -114,6 +121,12 @@ def test_a_request_names_markergraph_and_its_version(server):
     server.answers[HGNC] = [NAMES]
     markergraph.fetch("genes")
     assert server.agent == f"markergraph/{markergraph.__version__}"
+
+
+def test_a_version_that_is_no_number_is_refused_before_any_request(server):
+    with pytest.raises(InputError, match="not a version of STRING"):
+        markergraph.fetch("string", version="../latest")
+    assert not server.asked
 
 
 def test_a_refresh_replaces_the_cached_file_only_if_it_succeeds(server):
