@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from markergraph.analysis.samples.covariates import read_covariates
 from markergraph.model.progress import log
 from markergraph.model.run import Run
 from markergraph.study.inputs import Inputs
@@ -74,9 +75,10 @@ def _check(plan: Plan, inputs: Inputs) -> None:
         if wanted.chosen.validate:
             inputs.cohort(wanted.chosen.validate, wanted.second_where)
         inputs.catalogue.get("sets" if wanted.chosen.sets else "ontology", wanted.chosen.sets)
-        named = (wanted.subtypes.known_groups, wanted.survival.strata, *wanted.survival.covariates)
+        named = (wanted.subtypes.known_groups, wanted.survival.strata)
         for column in filter(None, (*named, *(wanted.survival.compare or ()))):
             cohort.column(column)
+        read_covariates(cohort.samples, wanted.survival.covariates)
 
 
 def _add_subtypes(draft: Draft, plan: SubtypePlan) -> None:
