@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-fast lint benchmark
+.PHONY: demo test test-fast test-versions test-lowest test-newest lint benchmark
 
 demo: .venv/installed
 	$(BIN)/markergraph demo
@@ -11,6 +11,12 @@ test: .venv/installed-dev
 
 test-fast: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
+
+test-versions:
+	$(MAKE) --jobs 2 --keep-going test-lowest test-newest
+
+test-lowest test-newest: test-%: .venv/installed-dev
+	.ci/versions $*
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
