@@ -6,6 +6,7 @@ from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from markergraph.analysis.compiled import kernel
 from markergraph.analysis.network import Adjacency
@@ -17,10 +18,16 @@ from markergraph.analysis.search.bits import (
     Unsigned,
     case_bits,
     shared_count,
+    signed,
+    step,
+    unsigned,
 )
 from markergraph.model.errors import InputError
 
+Bytes = NDArray[np.uint8]
+
 FULL_SCORE = 1000
+BUCKETS = 256
 LOWEST_LEVEL = 2
 """Unless told otherwise, no search reports what a single case carries."""
 
@@ -73,6 +80,8 @@ class Graph(NamedTuple):
     starts: Unsigned
     neighbours: Unsigned
     scores: Ints
+    ceilings: Bytes
+    """By node, the best score into each of BUCKETS classes of nodes, in units of 4."""
     threshold: int
     min_support: int
     largest_size: int
@@ -100,6 +109,12 @@ class Graph(NamedTuple):
         return np.column_stack([first[valid], self.neighbours[valid].astype(np.int32)])
 
 
+@step
+def score_ceiling(graph: Graph, node: int, other: int) -> int:
+    """No less than the score between two nodes, and found without searching a list."""
+    return 4 * signed(graph.ceilings[unsigned(node), unsigned(other & (BUCKETS - 1))])
+
+
 @kernel
 def _shared_pairs(
     starts: Longs, neighbours: Ints, scores: Ints, cases: Bits, min_support: int
@@ -123,7 +138,7 @@ def _shared_pairs(
 
 
 @kernel
-def _links(table: Ints, signed_genes: Ints, total: int) -> tuple[Unsigned, Unsigned, Ints]:
+def _links(table: Ints, signed_genes: Ints, total: int) -> tuple[Unsigned, Unsigned, Ints, Bytes]:
     node_of = np.empty(total, np.int32)
     for node in range(len(signed_genes)):
         node_of[signed_genes[node]] = node
@@ -135,10 +150,13 @@ def _links(table: Ints, signed_genes: Ints, total: int) -> tuple[Unsigned, Unsig
     for node in range(2, len(starts)):
         starts[node] += starts[node - 1]
     neighbours, scores = np.empty(2 * len(table), np.uint32), np.empty(2 * len(table), np.int32)
+    ceilings = np.zeros((len(signed_genes), BUCKETS), np.uint8)
     for pair in range(len(table)):
         for side in range(2):
-            node = node_of[table[pair, side]]
-            neighbours[starts[node + 1]] = node_of[table[pair, 1 - side]]
+            node, other = node_of[table[pair, side]], node_of[table[pair, 1 - side]]
+            if not ceilings[node, other % BUCKETS]:  # Scores only fall.
+                ceilings[node, other % BUCKETS] = (table[pair, 2] + 3) // 4
+            neighbours[starts[node + 1]] = other
             scores[starts[node + 1]] = table[pair, 2]
             starts[node + 1] += 1
-    return starts[:-1], neighbours, scores
+    return starts[:-1], neighbours, scores, ceilings

@@ -17,6 +17,7 @@ from markergraph.analysis.search.bits import (
     unsigned,
 )
 from markergraph.analysis.search.graph import FULL_SCORE, Graph
+from markergraph.analysis.search.leaves import is_dead_end
 from markergraph.analysis.search.mined import Mined
 from markergraph.analysis.search.path import (
     GONE,
@@ -53,7 +54,7 @@ class Walk:
 
     @property
     def work(self) -> int:
-        """About one unit for each set visited; more where sets are large or cases many."""
+        """About one unit for each set met; more where sets are large or cases many."""
         return int(self.position[WORK])
 
     @property
@@ -118,6 +119,9 @@ def _advance(
                 break
             facts[size, WAITING] -= 1
             slot = signed(path.children[size, facts[size, WAITING]])
+            if is_dead_end(graph, path, size, slot):
+                work += 1
+                continue
         elif seed == len(seeds):
             break
         elif not _is_alive(graph, seeds, seed):
