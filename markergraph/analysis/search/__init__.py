@@ -7,6 +7,7 @@ from markergraph.analysis.search.exact import (
 )
 from markergraph.analysis.search.frames import checked_edges, enumerate_markers
 from markergraph.analysis.search.mined import Mined, SetAside, supporting_cases
+from markergraph.analysis.search.pairs import valid_pairs
 from markergraph.analysis.search.rounds import mine_in_rounds
 
 __all__ = [
@@ -19,4 +20,5 @@ __all__ = [
     "mine_exactly",
     "mine_in_rounds",
     "supporting_cases",
+    "valid_pairs",
 ]

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, cast
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -33,7 +32,7 @@ UNMANAGED: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "
 
 def loop(function: F) -> F:
     """A kernel that allocates nothing."""
-    return cast(F, numba.njit(cache=True, nogil=True, **UNMANAGED)(function))
+    return kernel(function, **UNMANAGED)
 
 
 def step(function: F) -> F:
