@@ -142,7 +142,7 @@ class Table:
             ),
             pyarrow.csv.ConvertOptions(
                 include_columns=[names[at] for at in columns],
-                default_column_type=pa.string(),
+                column_types={names[at]: pa.string() for at in columns},
                 check_utf8=False,
             ),
         )

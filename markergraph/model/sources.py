@@ -80,8 +80,8 @@ class CohortSource(Source):
     patients: Path | None = option("A second sheet, with a row for each patient.", None)
     platform: Path | None = option("A table that gives the gene of each probe.", None)
     download: str | None = option("Fetch a GEO series: GSE74602, or GSE14520-GPL571.", None)
-    scale: Literal["counts", "linear", "log"] | None = option(
-        "What the values are. Inferred from them unless given.", None
+    scale: Literal["counts", "linear", "log", "log_counts"] | None = option(
+        "What the values are; log_counts is log2(count + 1). Inferred unless given.", None
     )
     genes_in: Side | None = option(GENES_IN, None)
     gene_column: str | None = option("The matrix's column of gene names.", None)
