@@ -11,7 +11,7 @@ from typing import Any, Generic, Literal, TypeVar, cast
 
 import pandas as pd
 
-from markergraph.model.errors import InputError, suggestion
+from markergraph.model.errors import InputError, listed, suggestion
 
 T = TypeVar("T")
 Scale = Literal["counts", "linear", "log", "log_counts"]
@@ -68,6 +68,10 @@ class Cohort:
     scale: Scale | None = None
     """What the user said that the values are; None leaves it to be inferred."""
     _memory: dict[object, Any] | None = field(default=None, init=False, repr=False, compare=False)
+
+    def __repr__(self) -> str:
+        size = "{:,} rows of genes, {:,} samples".format(*self.expression.shape)
+        return f"<Cohort {self.name}: {size}; columns: {listed(self.samples.columns) or 'none'}>"
 
     def remembering(self) -> Cohort:
         """The same cohort, for a study that will not change it: `remembered` computes once."""

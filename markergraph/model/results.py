@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from markergraph.model.display import as_html, as_text
+
 
 def columns_of(**columns: type) -> Any:
     """Declare a table by its columns and their types. It is empty unless it is given."""
@@ -30,6 +32,21 @@ class Result:
     """What was assumed, left out or could not be done."""
     methods: str = ""
     """A paragraph for a paper's methods section, with the values actually used."""
+
+    def __init_subclass__(cls) -> None:
+        # A dataclass writes its own repr, with every table in it, unless the class has one.
+        cls.__repr__ = Result.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        return as_text(type(self).__name__, self.findings, self._tables())
+
+    def _repr_html_(self) -> str:
+        return as_html(type(self).__name__, self.findings, self._tables())
+
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        return {
+            name: cells for name, cells in vars(self).items() if isinstance(cells, pd.DataFrame)
+        }
 
     def __post_init__(self) -> None:
         for declared in fields(self):
