@@ -30,6 +30,7 @@ _HOMES = {
     "study.load": ("load",),
     "study.markers": ("classify", "mine"),
     "study.outputs": ("activities", "export", "write_report"),
+    "study.plot": ("plot",),
     "study.predict": ("predict",),
     "study.runs": ("get_run",),
     "study.subtypes": ("assign", "modules", "subtypes", "survival"),
@@ -37,12 +38,13 @@ _HOMES = {
     "study.workspace": ("Workspace",),
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
-__all__ = sorted([*_HOME_OF, "frames"])
+_MODULES = {"frames": "study.frames", "pl": "pl"}
+__all__ = sorted([*_HOME_OF, *_MODULES])
 
 
 def __getattr__(name: str) -> Any:
-    if name == "frames":
-        return import_module("markergraph.study.frames")
+    if name in _MODULES:
+        return import_module(f"markergraph.{_MODULES[name]}")
     if name not in _HOME_OF:
         raise AttributeError(f"module 'markergraph' has no attribute '{name}'")
     return getattr(import_module(f"markergraph.{_HOME_OF[name]}"), name)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from markergraph.cli import browse, db, fetch, init, load, markers, outputs, study, subtypes
+from markergraph.cli import browse, db, fetch, init, load, markers, outputs, plot, study, subtypes
 from markergraph.cli.command import WORKSPACE
 from markergraph.model.version import __version__
 
@@ -52,6 +52,7 @@ for function in (
     browse.query,
     browse.drop,
     outputs.report,
+    plot.plot,
     outputs.export,
 ):
     app.command(function.__name__.rstrip("_"))(function)

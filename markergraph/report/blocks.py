@@ -9,8 +9,7 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from markergraph.report.drawing.canvas import Canvas
-from markergraph.report.drawing.network import Member
+from markergraph.report.subnetworks import Member
 
 MAX_ROWS = 200
 
@@ -19,12 +18,12 @@ MAX_ROWS = 200
 class Figure:
     kind: ClassVar[str] = "figure"
     name: str
-    """Names its file and its place in the page, so it never holds a user's text."""
-    title: str
+    """What `markergraph plot` calls it. It names a file, so it never holds a user's text."""
     caption: str
-    canvas: Canvas
     lists: Sequence[tuple[str, str]] = ()
     """A heading and a text, for each list that unfolds beneath the figure."""
+    title: str = ""
+    """For one that is not drawn, but only described."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +37,9 @@ class Cell:
     figure: str = ""
     """The name of the figure that the cell links to."""
     genes: Sequence[Member] = ()
-    """Genes with their signs, shown in place of the text."""
-    keywords: str = ""
-    """Further words by which a search finds the row."""
+    """Genes with their signs, shown before the text."""
+    more_genes: Sequence[Member] = ()
+    """Shown only when a search finds them."""
 
     @property
     def key(self) -> str:
@@ -98,12 +97,11 @@ class TableBlock:
 
 @dataclass(frozen=True)
 class Gallery:
-    """Figures that the rows of a table open. The `leading` ones show from the start."""
+    """What the rows of a table open. Those that are drawn show from the start."""
 
     kind: ClassVar[str] = "gallery"
     caption: str
     figures: Sequence[Figure]
-    leading: Sequence[str]
 
 
 Block = Figure | TableBlock | Gallery
@@ -130,6 +128,15 @@ class Section:
 
     @property
     def figures(self) -> list[Figure]:
+        """Those to draw."""
         galleries = [block for block in self.blocks if isinstance(block, Gallery)]
         alone = [block for block in self.blocks if isinstance(block, Figure)]
-        return alone + [figure for gallery in galleries for figure in gallery.figures]
+        return alone + [f for gallery in galleries for f in gallery.figures if not f.title]
+
+    @property
+    def text(self) -> str:
+        """All that a reader meets in it, but for the cells of its tables."""
+        captions = [block.caption for block in (*self.blocks, *self.figures)]
+        tables = [block for block in self.blocks if isinstance(block, TableBlock)]
+        headings = [f"{c.heading} {c.meaning}" for table in tables for c in table.columns]
+        return " ".join([self.introduction, *self.findings, *self.notes, *captions, *headings])

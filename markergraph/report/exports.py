@@ -11,9 +11,10 @@ import pandas as pd
 
 from markergraph.model.errors import InputError
 from markergraph.model.run import Run, marker_table
-from markergraph.report.drawing.colours import DOWN, EDGE, INK, UP, WHITE
+from markergraph.report.colours import DOWN, EDGE, INK, UP, WHITE
 from markergraph.report.files import write_text
 from markergraph.report.marker_graph import marker_graph
+from markergraph.report.subnetworks import members_of
 from markergraph.report.tables import as_text
 from markergraph.report.text import printable
 
@@ -33,16 +34,15 @@ def write_gmt(run: Run, path: Path) -> None:
 
 def _gene_sets(run: Run) -> Iterator[tuple[str, str, list[str]]]:
     if run.markers:
-        members = run.markers.members
-        core, extended = (
-            members[members[part]].groupby("marker")["gene"].agg(sorted)
-            for part in ("core", "extended")
-        )
+        members = members_of(run.markers)
         for marker in marker_table(run.markers, run.enrichment).itertuples():
             title = f"{marker.title}: " if marker.title else ""
-            yield marker.name, title + marker.genes, core[marker.name]
-            if marker.name in extended:
-                yield f"{marker.name}_extended", title + marker.extended, extended[marker.name]
+            active = sorted(member.gene for member in members[marker.name] if member.active)
+            extended = sorted(member.gene for member in members[marker.name] if member.extended)
+            whole = marker.ranking == "complex"
+            yield marker.name, title + (marker.extended if whole else marker.genes), active
+            if extended and not whole:
+                yield f"{marker.name}_extended", title + marker.extended, extended
     if run.modules:
         genes = run.modules.members.groupby("module")["gene"].agg(sorted)
         for module in run.modules.modules.itertuples():
@@ -111,7 +111,7 @@ def write_cx2(run: Run, path: Path) -> None:
 
 
 def _cytoscape_style() -> dict[str, Any]:
-    """As in the report: sign by colour, confidence by width, and the extended set fainter."""
+    """As in the report: sign by colour, confidence by width, and inactive genes faint."""
 
     def mapping(kind: str, attribute: str, of_type: str, **rest: Any) -> dict[str, Any]:
         return {"type": kind, "definition": {"attribute": attribute, "type": of_type, **rest}}
@@ -142,7 +142,7 @@ def _cytoscape_style() -> dict[str, Any]:
             "NODE_LABEL": mapping("PASSTHROUGH", "name", "string"),
             "NODE_BACKGROUND_COLOR": mapping("DISCRETE", "direction", "string", map=colours),
             "NODE_BORDER_COLOR": mapping("DISCRETE", "direction", "string", map=colours),
-            "NODE_BACKGROUND_OPACITY": mapping("DISCRETE", "core", "boolean", map=opacities),
+            "NODE_BACKGROUND_OPACITY": mapping("DISCRETE", "active", "boolean", map=opacities),
         },
         "edgeMapping": {"EDGE_WIDTH": mapping("CONTINUOUS", "confidence", "double", map=widths)},
     }

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 MISSING = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"
@@ -40,3 +40,8 @@ def estimate(value: float, low: float, high: float) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def joined(texts: Sequence[str], comma: str = ", ") -> str:
+    last = f"{comma}and " if comma != ", " and len(texts) > 2 else " and "
+    return last.join(filter(None, [comma.join(texts[:-1]), *texts[-1:]]))

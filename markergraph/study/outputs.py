@@ -8,13 +8,16 @@ from typing import Literal
 
 import pandas as pd
 
-from markergraph.analysis.marker_values import marker_activities, standardised_members
+from markergraph.analysis.marker_values import marker_activities
 from markergraph.model.errors import InputError, listed, suggestion
+from markergraph.model.inputs import Cohort
 from markergraph.model.progress import log
 from markergraph.model.run import TABLES, Run
+from markergraph.report.figures.names import FIGURE_FILES
 from markergraph.report.files import Ledger, output_file, output_folder
 from markergraph.report.tables import write_table
 from markergraph.study.inputs import Inputs
+from markergraph.study.marker_expression import marker_expression
 from markergraph.study.runs import get_run
 from markergraph.study.workspace import Workspace
 
@@ -94,19 +97,19 @@ def check_folder(
     """Make sure, before any work, that the outputs of these steps may go to the folder."""
     ledger = Ledger(folder)
     tables = [f"{name}.tsv" for name, (step, _) in TABLES.items() if step in steps]
-    figures = [name for name in ledger.names() if name.startswith("figures/")]
+    drawn = (path for pattern in FIGURE_FILES for path in (folder / "figures").glob(pattern))
+    figures = [path.relative_to(folder).as_posix() for path in drawn]
     _refuse_inputs([folder / name for name in tables], input_files)
     ledger.check(["report.html", *tables, *figures], overwrite=overwrite)
 
 
-def write_outputs(run: Run, inputs: Inputs, folder: Path, *, overwrite: bool) -> Path:
+def write_outputs(
+    run: Run, source: Inputs | Cohort | None, folder: Path, *, overwrite: bool
+) -> Path:
     from markergraph.report import page
 
     tables = run.tables
-    expression = None
-    if run.markers and (cohort := run.parameters["markers"]["cohort"]):
-        used = inputs.cohort(cohort).take(run.markers.samples["sample"])
-        expression = standardised_members(run.markers, used)
+    expression = marker_expression(run, source)
     with output_folder(folder, overwrite=overwrite, renew="figures") as drafts:
         for name, table in tables.items():
             write_table(table, drafts / f"{name}.tsv")

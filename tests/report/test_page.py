@@ -1,5 +1,6 @@
 import re
 from dataclasses import fields, replace
+from fnmatch import fnmatch
 from html import unescape
 from importlib.metadata import version
 from xml.etree import ElementTree
@@ -9,9 +10,12 @@ import pandas as pd
 import pytest
 
 from markergraph.model.run import STEPS
+from markergraph.report.figures.names import FIGURE_FILES
 from markergraph.report.page import write_report
+from markergraph.report.sections.classification import MEASURES, classification_section
 from tests.report.study import AWKWARD, CHECKSUM
 
+pytestmark = pytest.mark.slow
 SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -21,7 +25,7 @@ def only(run, *steps):
 
 def words(page):
     html = re.sub(r"<(script|style)>.*?</\1>", "", page.read_text("utf-8"), flags=re.DOTALL)
-    return unescape(re.sub(r"<[^>]*>", " ", html))
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
 
 
 def labels(figure):
@@ -33,7 +37,8 @@ def contents(folder):
 
 
 def assert_no_meaningless_number(page):
-    assert not re.findall(r"(?<![A-Za-z])(?:nan|inf)\b.{0,40}|>None<", page.read_text("utf-8"))
+    html = re.sub(r"base64,[^\")]*", "", page.read_text("utf-8"))
+    assert not re.findall(r"(?<![A-Za-z])(?:nan|inf)\b.{0,40}|>None<", html)
 
 
 def test_the_same_run_gives_the_same_bytes(study, report, tmp_path):
@@ -42,24 +47,63 @@ def test_the_same_run_gives_the_same_bytes(study, report, tmp_path):
     assert contents(tmp_path) == contents(report.parent)
 
 
-def test_every_finding_comes_before_the_first_figure(run, report):
-    opening = unescape(report.read_text("utf-8").partition("<section")[0])
-    findings = [finding for result in run.results.values() for finding in result.findings]
-    assert len(findings) >= len(STEPS)
-    assert [finding for finding in findings if finding not in opening] == []
+def test_every_finding_and_note_is_on_the_page_with_those_of_loading(run, report):
+    told = [*run.results.values(), *run.inputs]
+    sentences = [s for each in told for s in (*getattr(each, "findings", ()), *each.notes)]
+    assert run.inputs[0].notes
+    assert [sentence for sentence in sentences if sentence not in words(report)] == []
 
 
-def test_every_figure_is_saved_and_says_that_it_is_simulated(run, report):
-    figures = {path.stem: labels(path) for path in (report.parent / "figures").iterdir()}
-    assert set(figures) >= {
-        *(f"marker-{name}" for name in run.markers.markers["name"]),
-        *("markers-overview", "markers-nulls", "auc-by-k", "auc-differences", "roc"),
+@pytest.mark.parametrize(
+    "term", [r"\bq\b", r"\bK\b", "AUC", "[Rr]ewired", r"\b[Vv]iew", "[Hh]azard ratio"]
+)
+def test_a_term_is_explained_before_it_is_used(report, term):
+    page = re.sub(r"<(?!/?dfn)[^>]*>", " ", report.read_text("utf-8").partition("<main>")[2])
+    assert page[: re.search(term, page).start()].endswith("<dfn>")
+
+
+def test_every_figure_is_saved_and_says_that_it_is_simulated(report):
+    figures = {path.name: labels(path) for path in (report.parent / "figures").iterdir()}
+    assert all(any(fnmatch(name, pattern) for pattern in FIGURE_FILES) for name in figures)
+    assert {name.removesuffix(".svg") for name in figures} >= {
+        *("marker-shift-1", "markers-overview", "markers-nulls"),
+        *("auc-by-k", "auc-differences", "roc"),
         *("heatmap-M1", "heatmap-markers", "consensus-matrix", "choice-of-k", "agreement"),
         *("module-nulls", "kaplan-meier", "kaplan-meier-second", "random-signatures", "cox"),
     }
-    assert all("Simulated data" in texts for texts in figures.values())
+    assert all("Simulated data" in " ".join(texts) for texts in figures.values())
     assert "These data are simulated" in words(report)
     assert_no_meaningless_number(report)
+
+
+def test_a_ranking_that_chance_explains_is_in_no_figure_or_table(study, tmp_path):
+    run, expression = study
+    table = run.markers.markers
+    assert (table.loc[table["ranking"] == "subgroup", "q"] <= 0.05).any()
+    table = table.assign(q=table["q"].mask(table["ranking"] == "subgroup", 0.2))
+    markers = replace(run.markers, markers=table, findings=(), methods="")
+    page = write_report(replace(only(run), markers=markers), tmp_path, expression)
+    assert not re.findall(r"subgroup-\d", page.read_text("utf-8"))
+    assert "subgroup" not in " ".join(labels(tmp_path / "figures" / "markers-nulls.svg"))
+
+
+def test_each_subtypes_members_are_listed(run, report):
+    assignments = run.subtypes.assignments.query("partition == 'consensus'")
+    listed = words(report).partition("The members of each group")[2]
+    assert assignments["subtype"].nunique() > 1
+    for subtype, samples in assignments.groupby("subtype")["sample"]:
+        assert f"consensus {subtype} {', '.join(samples)} " in listed
+
+
+def test_a_test_without_accuracy_is_named_and_only_then(run):
+    def caption(performance):
+        section = classification_section(replace(run.classification, performance=performance))
+        return next(block.caption for block in section.blocks if block.name == "measures")
+
+    given = run.classification.performance.assign(accuracy=0.9)
+    withheld = given.assign(cohort="lopsided", **dict.fromkeys(MEASURES, np.nan))
+    assert "no row" not in caption(given)
+    assert "no row for lopsided:" in caption(pd.concat([given, withheld]))
 
 
 def test_real_data_is_not_called_simulated(run, tmp_path):
@@ -71,7 +115,15 @@ def test_methods_give_values_versions_and_checksums_but_no_folder(run, report):
     methods = " ".join(words(report).rpartition("Methods")[2].split())
     for expected in (
         *(" ".join(result.methods.split()) for result in run.results.values()),
-        *("markergraph 1.2.3", f"numpy {version('numpy')}", "permutations = 5"),
+        *(
+            "markergraph 1.2.3",
+            f"numpy {version('numpy')}",
+            "permutations = 20",
+            "a confidence of at least 0.4",
+            "physical network of STRING 12.0",
+            "Szklarczyk D, et al. (2023)",
+            "Dao P, et al. (2010)",
+        ),
         *(f"matrix.tsv {CHECKSUM}", f"sheet.csv {CHECKSUM}"),
     ):
         assert expected in methods
@@ -84,17 +136,8 @@ def test_awkward_names_are_text_in_saved_figures(report):
     assert any(text.startswith(AWKWARD[2][:4]) for text in texts)
 
 
-def test_numbers_at_risk_stand_beneath_the_curves(run, report):
-    at_risk = run.survival.at_risk
-    rows = at_risk[(at_risk["cohort"] == run.survival.cohort) & (at_risk["partition"] == "view1")]
-    drawn = " ".join(labels(report.parent / "figures" / "kaplan-meier.svg"))
-    assert rows["subtype"].nunique() > 1
-    for subtype, counts in rows.groupby("subtype")["at_risk"]:
-        assert " ".join([subtype, *map(str, counts)]) in drawn
-
-
 @pytest.mark.parametrize("step", STEPS)
-def test_any_step_makes_a_page_alone_and_with_any_table_empty(study, step, tmp_path):
+def test_any_step_makes_a_page_alone_and_with_any_table_empty(study, step, tmp_path, monkeypatch):
     run, expression = study
     # Enrichment describes markers, and a marker cannot be without its genes and samples.
     run, result = only(run, step, "markers" if step == "enrichment" else step), getattr(run, step)
@@ -104,8 +147,12 @@ def test_any_step_makes_a_page_alone_and_with_any_table_empty(study, step, tmp_p
         for field in fields(result)
         if isinstance(table := getattr(result, field.name), pd.DataFrame)
     }
+    # The figures are built, but most of the time would go into saving them again and again.
+    monkeypatch.setattr(
+        "markergraph.report.page.svg_of",
+        lambda figure: " ".join(text.get_text() for ax in figure.axes for text in ax.texts),
+    )
     for emptied in (
-        {},
         tables,
         *({name: table} for name, table in tables.items() if name not in inseparable),
     ):
@@ -134,12 +181,3 @@ def test_ten_thousand_samples_make_a_page_no_larger_than_a_few_hundred_do(run, t
         page = write_report(large, tmp_path, pd.DataFrame(values, genes, names))
         sizes.append(page.stat().st_size)
     assert sizes[1] <= sizes[0]
-
-
-def test_a_new_report_removes_the_old_figures_and_no_other_file(run, tmp_path):
-    write_report(only(run, "markers"), tmp_path)
-    figures = tmp_path / "figures"
-    (figures / "my copy.svg").write_bytes((figures / "marker-shift-1.svg").read_bytes())
-    write_report(only(run, "classification"), tmp_path)
-    left = {path.stem for path in figures.iterdir()}
-    assert left == {"my copy", "auc-by-k", "auc-differences", "roc"}

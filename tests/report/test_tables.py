@@ -1,10 +1,12 @@
 import csv
 import io
+import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from markergraph.report.figures.names import FIGURES
 from markergraph.report.files import replacing
 from markergraph.report.tables import table_text
 
@@ -52,4 +54,6 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
 def test_the_manual_names_every_table_and_column(run):
     manual = (Path(__file__).parents[2] / "docs" / "report.md").read_text("utf-8")
     names = [name for stem, table in run.tables.items() for name in (f"{stem}.tsv", *table)]
-    assert [n for n in names if f"`{n}`" not in manual and not n.startswith("view")] == []
+    numbered = re.compile(r"view\d|M\d")
+    assert [n for n in names if f"`{n}`" not in manual and not numbered.match(n)] == []
+    assert [name for name in FIGURES if not re.search(rf"\| `{name}[`\[-]", manual)] == []

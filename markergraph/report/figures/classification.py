@@ -1,29 +1,45 @@
 """Markers against their baselines: AUC by K, ROC curves and the paired differences."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from markergraph.model.classification import METHOD_NAMES, ClassificationResult
 from markergraph.model.p_values import format_p
-from markergraph.report.blocks import Figure
-from markergraph.report.drawing import colours
-from markergraph.report.drawing.axes import Plot, Scale, panels, unit_scale
-from markergraph.report.drawing.canvas import Canvas, text_width
-from markergraph.report.drawing.charts import Estimate, forest
-from markergraph.report.text import decimal
+from markergraph.report import colours
+from markergraph.report.figures.charts import Estimate, forest
+from markergraph.report.figures.layout import (
+    Drawn,
+    Heading,
+    Key,
+    Panel,
+    chosen,
+    in_panels,
+    label_axes,
+    present,
+)
+from markergraph.report.figures.style import SMALL, styled
+from markergraph.report.runs import Found, run_of
+from markergraph.report.text import MINUS, decimal
 
-# Colour, width and dashes: the dashes tell the methods apart in a grey print.
-LINES: dict[str, tuple[str, float, str | None]] = {
-    "markers": (colours.UP, 2.8, None),
-    "genes": (colours.DOWN, 1.7, None),
-    "probes": (colours.SKY, 1.5, "7 3"),
-    "random": (colours.MUTED, 1.5, "1.5 2.5"),
-    "greedy_mi": (colours.GREEN, 1.5, "4 3"),
-    "netcover": (colours.PURPLE, 1.5, "8 2 2 2"),
+# The dashes tell the methods apart in a grey print.
+LINES: dict[str, dict[str, Any]] = {
+    method: {"color": colour, "linewidth": width, "dashes": dashes}
+    for method, colour, width, dashes in (
+        ("markers", colours.UP, 1.7, ()),
+        ("signature", colours.DOWN, 1.1, ()),
+        ("ridge", colours.INK, 0.9, (6, 2)),
+        ("genes", colours.SKY, 1.1, (3, 1)),
+        ("probes", colours.ORANGE, 0.9, (5, 1, 1, 1, 1, 1)),
+        ("random", colours.MUTED, 0.9, (1, 1.5)),
+        ("greedy_mi", colours.GREEN, 0.9, (2.5, 2.5)),
+        ("netcover", colours.PURPLE, 0.9, (5, 1.5, 1, 1.5)),
+    )
 }
 SCHEMES = {
     "across": "an independent test",
@@ -38,62 +54,70 @@ def describe_test(rows: pd.DataFrame) -> str:
     return f"{first['cases']:,} cases, {first['controls']:,} controls; {SCHEMES[first['scheme']]}"
 
 
-def auc_figure(result: ClassificationResult) -> Figure | None:
-    table = result.performance.dropna(subset="auc").sort_values("k", kind="stable")
-    if table.empty:
-        return None
-    canvas, tests = _with_legend(table["method"]), table.groupby("cohort", sort=False)
-    ks = table["k"].unique().tolist()
-    x = Scale("K, the number of features", ks[0] / 1.15, ks[-1] * 1.15, tuple(ks), log=True)
-    ours = table[table["method"] == "markers"]
-    y = Scale.covering("AUC", [0.9, 1, *table["auc"], *ours["auc_low"]])
-    for frame, (cohort, rows) in zip(panels(canvas, len(tests), 220), tests, strict=True):
-        frame.heading(str(cohort), describe_test(rows))
-        plot = Plot(frame, x, y)
-        markers = rows[rows["method"] == "markers"]
-        plot.band(markers["k"], markers["auc_low"], markers["auc_high"], colours.UP)
-        if len(markers) == 1:
-            plot.curve([*markers["k"]] * 2, markers[["auc_low", "auc_high"]].iloc[0], colours.UP, 1)
-        for method, line in reversed(LINES.items()):
-            points = rows[rows["method"] == method]
-            plot.curve(points["k"], points["auc"], *line)
-            for point in plot.points(points["k"], points["auc"]):
-                canvas.dot(*point, line[1] - 0.3, line[0])
-    caption = (
-        "Each method's top K features were used to classify the test samples. An AUC of 0.5 is "
-        "chance and 1 is perfect; note where the axis starts. The band is the 95% interval of the "
-        "markers' AUC."
-    )
-    return Figure("auc-by-k", "AUC by the number of features", caption, canvas)
+@styled()
+def auc_by_k(result: Found, cohort: str | None = None, *, ax: Axes | None = None) -> Drawn:
+    """The AUC of markers and baselines by the number of features, in each test cohort or in one."""
+    found, heading = _opened(result, "AUC by the number of features")
+    table = found.performance.dropna(subset="auc").sort_values("k", kind="stable")
+    tests = chosen(cohort, table["cohort"], "test cohort")
+    table = table[table["cohort"].isin(tests)]
+    lowest = np.nanmin([0.9, *table["auc"], *table.loc[table["method"] == "markers", "auc_low"]])
+    panels = [
+        Panel(str(name), partial(_auc_panel, rows, lowest), str(name), [describe_test(rows)])
+        for name, rows in table.groupby("cohort", sort=False)
+    ]
+    key = _key(table["method"])
+    return in_panels(heading, panels, ax, height=115, across=_across(tests), key=key)
 
 
-def roc_figure(result: ClassificationResult) -> Figure | None:
-    scores = result.scores.dropna(subset="score")
-    if scores.empty:
-        return None
-    canvas, tests = _with_legend(scores["method"]), scores.groupby("cohort", sort=False)
-    aucs = result.performance.set_index(["cohort", "method", "k"])["auc"].to_dict()
-    for frame, (cohort, rows) in zip(panels(canvas, len(tests), 244), tests, strict=True):
-        k = rows["k"].iloc[0]
-        frame.heading(str(cohort), f"K = {k}")
-        frame = replace(frame, width=frame.height)
-        plot = Plot(frame, unit_scale("1 \N{MINUS SIGN} specificity"), unit_scale("sensitivity"))
-        plot.curve([0, 1], [0, 1], colours.FAINT, 1)
-        y = frame.bottom - 12
-        for method, line in reversed(LINES.items()):
-            if len(own := rows[rows["method"] == method]):
-                false, true = roc_curve(own["case"].to_numpy(bool), own["score"].to_numpy())
-                plot.curve(false, true, *line)
-                canvas.line([(frame.right - 88, y), (frame.right - 62, y)], *line)
-                auc = aucs.get((cohort, method, k), np.nan)
-                canvas.text(frame.right - 56, y, f"AUC {decimal(auc)}", size=11)
-                y -= 15
-    caption = (
-        "The share of cases that are found, against the share of controls that are mistaken for "
-        "cases, as the threshold moves. Nearer the top left corner is better, and the diagonal is "
-        "chance."
-    )
-    return Figure("roc", "ROC curves", caption, canvas)
+def _auc_panel(rows: pd.DataFrame, lowest: float, ax: Axes) -> None:
+    ours, ks = rows[rows["method"] == "markers"], rows["k"].unique()
+    band = ours["k"], ours["auc_low"], ours["auc_high"]
+    ax.fill_between(*band, color=colours.UP, alpha=0.15, linewidth=4 * (len(ours) == 1))
+    for method, line in reversed(LINES.items()):
+        if len(own := rows[rows["method"] == method]):
+            size = line["linewidth"] + 1.5
+            ax.plot(own["k"], own["auc"], "o-", markersize=size, markeredgewidth=0, **line)
+    ax.set(xscale="log", xlim=(ks[0] / 1.15, ks[-1] * 1.15))
+    ax.set_ylim(lowest - 0.04 * (1 - lowest), 1 + 0.04 * (1 - lowest))
+    ticks = [ks[0]]
+    for k in ks[1:]:
+        if np.log(k / ticks[-1]) > 0.1 * np.log(ks[-1] / ks[0]):
+            ticks.append(k)
+    ax.set_xticks(ticks, map(str, ticks))
+    ax.minorticks_off()
+    label_axes(ax, "K, the number of features", "AUC")
+
+
+@styled()
+def roc(result: Found, cohort: str | None = None, *, ax: Axes | None = None) -> Drawn:
+    """ROC curves at the largest K up to 10, in each test cohort or in one."""
+    found, heading = _opened(result, "ROC curves")
+    scores = found.scores.dropna(subset="score")
+    tests = chosen(cohort, scores["cohort"], "test cohort")
+    aucs = found.performance.set_index(["cohort", "method", "k"])["auc"].to_dict()
+    panels = [
+        Panel(str(name), partial(_roc_panel, rows, aucs), str(name), [f"K = {rows['k'].iloc[0]}"])
+        for name, rows in scores[scores["cohort"].isin(tests)].groupby("cohort", sort=False)
+    ]
+    across = _across(tests)
+    return in_panels(heading, panels, ax, height=122 if across == 3 else 190, across=across)
+
+
+def _roc_panel(rows: pd.DataFrame, aucs: dict[Any, float], ax: Axes) -> None:
+    ax.plot([0, 1], [0, 1], color=colours.GRID, linewidth=0.6)
+    for place, (method, line) in enumerate(LINES.items()):
+        if len(own := rows[rows["method"] == method]):
+            curve = roc_curve(own["case"].to_numpy(bool), own["score"].to_numpy())
+            auc = aucs.get((own["cohort"].iloc[0], method, own["k"].iloc[0]), np.nan)
+            label = f"{decimal(auc)} {METHOD_NAMES[method]}"
+            ax.plot(*curve, label=label, zorder=3 - place / 10, clip_on=False, **line)
+    ax.legend(
+        loc="lower right", fontsize=SMALL, title="AUC", alignment="left", labelspacing=0.25,
+        handletextpad=0.4, borderaxespad=0.3,
+    )  # fmt: skip
+    ax.set(xlim=(-0.02, 1), ylim=(0, 1), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+    label_axes(ax, f"1 {MINUS} specificity", "sensitivity")
 
 
 def roc_curve(
@@ -109,43 +133,50 @@ def roc_curve(
     return false, true
 
 
-def differences_figure(result: ClassificationResult) -> Figure | None:
-    table = result.comparisons[result.comparisons["primary"].astype(bool)]
-    if table.empty:
-        return None
+@styled()
+def auc_differences(result: Found, cohort: str | None = None, *, ax: Axes | None = None) -> Drawn:
+    """The markers' AUC minus each baseline's, in each test cohort or in one."""
+    found, heading = _opened(result, "Markers against the baselines")
+    table = found.comparisons[found.comparisons["primary"]]
     outcomes = {"better": colours.UP, "worse": colours.DOWN}
     groups = [
         (
-            str(cohort),
+            name,
             [
                 Estimate(
                     f"against {METHOD_NAMES[row.baseline]}",
                     row.difference,
                     row.low,
                     row.high,
-                    f"{row.outcome}, {format_p(row.p)}",
+                    [row.outcome, format_p(row.p)],
                     outcomes.get(row.outcome, colours.MUTED),
                 )
-                for row in rows.itertuples()
+                for row in table[table["cohort"] == name].itertuples()
             ],
         )
-        for cohort, rows in table.groupby("cohort", sort=False)
+        for name in chosen(cohort, table["cohort"], "test cohort")
     ]
-    bounds = [-0.02, 0.02, *table[["difference", "low", "high"]].to_numpy().ravel()]
-    scale = Scale.covering("AUC of markers minus AUC of the baseline", bounds)
-    caption = (
-        f"The difference in mean AUC over K = {table['ks'].iloc[0]}, on the same test samples. To "
-        "the right of the dashed line the markers are ahead; an interval that crosses it is a tie."
+    return forest(
+        heading,
+        groups,
+        ax,
+        measure=f"AUC of markers {MINUS} AUC of the baseline",
+        columns=["difference (95% CI)", "outcome", "P"],
+        span=[-0.02, 0.02],
     )
-    canvas = forest(groups, scale, 0, ("difference (95% interval)", "outcome, P"))
-    return Figure("auc-differences", "Do the markers beat the baselines?", caption, canvas)
 
 
-def _with_legend(methods: Iterable[str]) -> Canvas:
-    canvas, x, present = Canvas(26), 56.0, set(methods)
-    for method, line in LINES.items():
-        if method in present:
-            canvas.line([(x, 10), (x + 26, 10)], *line)
-            canvas.text(x + 32, 10, METHOD_NAMES[method])
-            x += text_width(METHOD_NAMES[method]) + 50
-    return canvas
+def _opened(result: Found, title: str) -> tuple[ClassificationResult, Heading]:
+    run = run_of(result)
+    found = present(run.classification, "classification")
+    scope = f"{found.case} against {found.control}, trained on {found.training}"
+    return found, Heading(title, scope, run.simulated)
+
+
+def _across(tests: list[str]) -> int:
+    return 2 if len(tests) in (1, 2, 4) else 3
+
+
+def _key(methods: Iterable[str]) -> Key:
+    drawn = set(methods)
+    return [(METHOD_NAMES[method], line) for method, line in LINES.items() if method in drawn]

@@ -1,248 +1,345 @@
 """Each marker's network beside its patients, all markers at a glance, and their nulls."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Sequence
-from typing import Any
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from markergraph.model.errors import counted, listed
-from markergraph.model.markers import MarkerResult
+from markergraph.model.errors import InputError
 from markergraph.model.p_values import format_p
-from markergraph.report.blocks import Figure
-from markergraph.report.drawing.axes import Frame, Scale, panels
-from markergraph.report.drawing.canvas import WIDTH, Canvas, shortened, text_width
-from markergraph.report.drawing.charts import against_null
-from markergraph.report.drawing.colours import MUTED
-from markergraph.report.drawing.heatmap import SHARES, Z_SCORES, Shading, Values, binned, name_rows
-from markergraph.report.drawing.network import (
-    Subnetwork,
-    draw_key,
-    draw_network,
-    ring_height,
-    subnetworks,
+from markergraph.report.colours import EDGE, INK, MUTED
+from markergraph.report.figures.charts import against_null
+from markergraph.report.figures.heatmaps import (
+    ACTIVITY,
+    SHARES,
+    Z_SCORES,
+    Shading,
+    Values,
+    binned,
+    name_room,
+    name_rows,
 )
-from markergraph.report.text import decimal
+from markergraph.report.figures.layout import (
+    LONE_WIDTH,
+    MARGIN,
+    Drawn,
+    Heading,
+    Key,
+    NothingToDraw,
+    Panel,
+    Sheet,
+    chosen,
+    in_panels,
+    key_height,
+    key_rows,
+    label_axes,
+    present,
+    shifted,
+)
+from markergraph.report.figures.rings import draw_links, node_style, ring
+from markergraph.report.figures.style import SIZE, SMALL, WIDTH, styled, text_width, wrapped
+from markergraph.report.markers import SIGNIFICANT, Markers
+from markergraph.report.runs import Found, run_of
+from markergraph.report.subnetworks import Link, Member, links_of, ring_order
 
-MAX_GENES = 36
-MAX_COLUMNS = 160
-MAX_NAMED_SAMPLES = 60
-OVERVIEW_MARKERS = 15
-GAP = 8
-ACTIVITY = Shading(-2, 2, Z_SCORES.shades[1:-1])
+MAX_GENES = 160
+MAX_BESIDE = 36
+MAX_COLUMNS = 200
+OVERVIEW_MARKERS = 10
+ROW = 8
+GAP = 0.02
+TITLE_ROOM = 280
 NULLS = {"permutation": "shuffled groups", "rewiring": "rewired networks"}
 
 
-class Columns:
-    """The samples of a heatmap: cases, a gap, then controls, each in a given order."""
+def markers_of(found: Found) -> Markers:
+    run = run_of(found)
+    return Markers(present(run.markers, "markers"), run)
 
-    def __init__(
-        self, groups: Sequence[tuple[str, NDArray[np.intp]]], left: float, most: int
-    ) -> None:
-        self.groups = [(name, samples) for name, samples in groups if len(samples)]
-        sizes = np.array([len(samples) for _, samples in self.groups])
-        # A small group gets more than its share, so that it can be seen and named.
-        shares = np.clip(sizes / sizes.sum(), 0.2, 0.8)
-        self.widths = (WIDTH - left - GAP * (len(sizes) - 1)) * shares / shares.sum()
-        self.lefts = left + np.cumsum([0, *(self.widths[:-1] + GAP)])
-        self.bins = sizes if sizes.sum() <= most else np.ceil(most * shares / shares.sum())
 
-    def name(self, canvas: Canvas, y: float) -> None:
-        for (name, samples), left, width in zip(self.groups, self.lefts, self.widths, strict=True):
-            count = f" ({len(samples):,})"
-            canvas.text(
-                left, y, shortened(name, width / 1.1 - text_width(count)) + count, bold=True
-            )
+def heading(markers: Markers, title: str) -> Heading:
+    return Heading(title, markers.scope, markers.simulated)
+
+
+class Samples:
+    """The columns of a heatmap: cases, a gap, then controls."""
+
+    def __init__(self, markers: Markers, expression: pd.DataFrame) -> None:
+        self.markers, samples = markers, markers.result.samples
+        self.names, self.is_case = pd.Index(samples["sample"]), samples["is_case"].to_numpy(bool)
+        self.expression = expression
+
+    def values(self, members: Sequence[Member]) -> Values:
+        genes = [member.gene for member in members]
+        return np.asarray(self.expression.reindex(genes).reindex(columns=self.names), float)
+
+    def activity(self, name: str) -> Values:
+        members = self.markers.genes(name)
+        signed = np.nan_to_num(self.values(members)) * [[member.sign] for member in members]
+        return np.asarray(signed.mean(axis=0))
+
+    def marks(self, cases: pd.DataFrame, name: str) -> Values:
+        return np.asarray(self.names.isin(cases.loc[cases["marker"] == name, "sample"]), float)
 
     def paint(
         self,
-        canvas: Canvas,
-        top: float,
-        step: float,
-        values: Values,
-        names: Sequence[str],
-        shading: Shading = Z_SCORES,
-    ) -> float:
-        """Draw named rows, and return the height at which they end."""
-        height = step * len(values)
-        for place, (_, samples) in enumerate(self.groups):
-            frame = Frame(canvas, self.lefts[place], top, self.widths[place], height)
-            shading.paint(frame, binned(values[:, samples], int(self.bins[place])))
-        name_rows(Frame(canvas, self.lefts[0], top, 0, height), names)
-        return top + height
-
-
-class MarkerFigures:
-    def __init__(
-        self,
-        result: MarkerResult,
-        table: pd.DataFrame,
-        expression: pd.DataFrame | None,
-        groups: tuple[str, str],
+        ax: Axes,
+        order: NDArray[np.intp],
+        blocks: Sequence[tuple[Sequence[str], Values, Shading]],
+        *,
+        room: float,
+        lines: int = 1,
     ) -> None:
-        """`groups` says what to call the cases and the controls."""
-        self.table, self.groups = table, groups
-        self.networks = subnetworks(result.members, result.edges)
-        self.samples = pd.Index(result.samples["sample"])
-        self.is_case = result.samples["is_case"].to_numpy(bool)
-        self.support, self.subgroups = self._places(result.support), self._places(result.subgroups)
-        self.genes = pd.Index(result.members["gene"].unique())
-        self.values = None
-        if expression is not None and not expression.empty:
-            self.values = expression.reindex(self.genes, columns=self.samples).to_numpy(float)
-
-    def each(self) -> Iterator[Figure]:
-        for marker in self.table.itertuples():
-            yield self._marker(marker)
-
-    def overview(self) -> Figure | None:
-        if self.values is None or self.table.empty:
-            return None
-        canvas, shown = Canvas(), self.table.groupby("ranking").head(OVERVIEW_MARKERS)
-        room = float(np.clip(max(text_width(self._title(m)) for m in shown.itertuples()), 100, 300))
-        for ranking, leading in shown.groupby("ranking", sort=False):
-            activities = np.array([self._activity(name) for name in leading["name"]])
-            active = [self._marks(self.subgroups, name)[0] for name in leading["name"]]
-            columns = self._columns(
-                np.lexsort(-np.array([activities.mean(0), *active[::-1]])), room + 30
-            )
-            canvas.text(0, canvas.height + 10, f"{ranking} ranking", bold=True)
-            columns.name(canvas, canvas.height + 10)
-            top = canvas.height + 22
-            canvas.height = columns.paint(canvas, top, 15, activities, (), ACTIVITY) + 14
-            for row, marker in enumerate(leading.itertuples()):
-                y = top + 15 * (row + 0.5)
-                canvas.text(16, y, str(marker.rank), anchor="end", fill=MUTED)
-                canvas.text(24, y, self._title(marker), room=room)
-        ACTIVITY.key(canvas, WIDTH, canvas.height + 2, "activity")
-        canvas.height += 12
-        caption = (
-            "A row is a marker and a column a sample. Activity is the mean z-score of the "
-            "marker's genes, each times its sign, so orange means that a sample shows the "
-            "marker's pattern, whether its genes go up or down. The markers were chosen on these "
-            "samples: this describes them and does not test them."
-        )
-        return Figure("markers-overview", "The leading markers in every sample", caption, canvas)
-
-    def _marker(self, marker: Any) -> Figure:
-        whole = self.networks[marker.name]
-        network = whole.first(MAX_GENES)
-        canvas = Canvas(ring_height(len(network.members)))
-        if self.values is not None:
-            canvas.height = max(canvas.height, self._heatmap(canvas, marker.name, network))
-            Z_SCORES.key(canvas, WIDTH, canvas.height + 14, "z-score")
-        draw_network(canvas, network, (180, canvas.height / 2))
-        draw_key(canvas, canvas.height + 14, network)
-        canvas.height += 24
-        title = f"{marker.name}: {self._title(marker)}"
-        lists = [
-            ("Genes", " ".join(str(member) for member in whole.members if member.core)),
-            ("Extended set", " ".join(str(member) for member in whole.members if member.extended)),
+        """Blocks of named rows, one beneath the other."""
+        width = ax.bbox.width * 72 / ax.figure.dpi
+        groups = [
+            (self.markers.case, order[self.is_case[order]]),
+            (self.markers.control, order[~self.is_case[order]]),
         ]
-        lists += [
-            (heading, listed(self.samples[places[marker.name]], MAX_NAMED_SAMPLES))
-            for heading, places in (
-                ("Supporting cases", self.support),
-                ("Subgroup", self.subgroups),
-            )
-            if marker.name in places
+        groups = [(name, samples) for name, samples in groups if len(samples)]
+        # A small group gets more than its share, so that it can be seen and named.
+        shares = np.clip([len(samples) / len(order) for _, samples in groups], 0.3, 0.7)
+        shares *= (1 - GAP * (len(groups) - 1)) / shares.sum()
+        tops = np.cumsum([0, *(len(names) + 0.4 for names, _, _ in blocks)])
+        for place, ((name, samples), share) in enumerate(zip(groups, shares, strict=True)):
+            left, count = place * (1 - share), f" ({len(samples):,})"
+            label = wrapped(name, share * width - text_width(count), lines=1) + count
+            ax.text(left, 1, label, transform=shifted(ax, ax.transAxes, 0, 2), va="bottom")
+            for top, (_, values, shading) in zip(tops, blocks, strict=False):
+                cells = binned(values[:, samples], math.ceil(MAX_COLUMNS * share))
+                shading.paint(ax, cells, left, left + share, top, top + len(cells))
+        for top, (names, _, _) in zip(tops, blocks, strict=False):
+            name_rows(ax, names, top, room, lines)
+        ax.set(xlim=(0, 1), ylim=(tops[-1] - 0.4, 0))
+        ax.set_axis_off()
+
+
+@styled()
+def marker(
+    result: Found,
+    name: str,
+    expression: pd.DataFrame | None = None,
+    *,
+    panel: Literal["network", "heatmap"] | None = None,
+    ax: Axes | None = None,
+) -> Drawn:
+    """`expression` holds z-scores, genes by samples. Without it there is only the network."""
+    markers = markers_of(result)
+    markers.row(name)
+    if panel == "heatmap" and expression is None:
+        raise InputError("A heatmap needs the cohort in which the markers were found.")
+    parts = chosen(panel, ["network", *["heatmap"] * (expression is not None)], "panel")
+    members = [each for each in markers.members[name] if each.active or each.extended][:MAX_GENES]
+    network = _Network(members, links_of(markers.result.edges, name))
+    heatmap = None
+    if expression is not None and "heatmap" in parts:
+        heatmap = _Heatmap.of(Samples(markers, expression), name, members)
+    title = heading(markers, f"{name}: {markers.title(name)}")
+    if ax is None:
+        return _marker_sheet(title, network if "network" in parts else None, heatmap)
+    draw = heatmap.draw_alone if heatmap else network.draw
+    panels = [Panel(part, draw, remarks=[" "] * bool(heatmap)) for part in parts]
+    return in_panels(title, panels, ax, height=0)
+
+
+@dataclass(frozen=True)
+class _Network:
+    members: Sequence[Member]
+    links: Sequence[Link]
+
+    @property
+    def height(self) -> float:
+        count = len(self.members)
+        return max(min(40 + 10 * count, 150), ROW * math.ceil(count / 2))
+
+    @property
+    def room(self) -> float:
+        """For the names on each side."""
+        return name_room((member.gene for member in self.members), 80) + 8
+
+    def key(self) -> Key:
+        signs = {member.sign for member in self.members}
+        key = [(name, node_style(s, 5)) for s, name in ((1, "up"), (-1, "down")) if s in signs]
+        if added := [member for member in self.members if not member.active]:
+            key.append(("extended set only", node_style(added[0].sign, 5, filled=False)))
+        lines = [
+            (f"{score / 1000:g}", {"color": EDGE, "linewidth": self._width(score)})
+            for score in (400, 1000)
         ]
-        caption = self._caption(marker, whole)
-        return Figure(marker_figure(marker.name), title, caption, canvas, lists)
+        return [*key, ("confidence", {}), *lines]
 
-    def _title(self, marker: Any) -> str:
-        core = [member for member in self.networks[marker.name].members if member.core]
-        return str(marker.title or listed(core, 5))
+    def draw(self, ax: Axes) -> None:
+        count = len(self.members)
+        places = ring(ring_order([member.gene for member in self.members], self.links))
+        widths = [(first, second, self._width(score)) for first, second, score in self.links]
+        draw_links(ax, places, widths, 0.7 if count <= MAX_BESIDE else 0.5)
+        size = 9 if count <= 12 else 6.5 if count <= MAX_BESIDE else 5
+        for sign, active in sorted({(member.sign, member.active) for member in self.members}):
+            own = [places[m.gene] for m in self.members if (m.sign, m.active) == (sign, active)]
+            ax.plot(*np.transpose(own), **node_style(sign, size, filled=active))
+        sides = {side: shifted(ax, ax.transData, side * (size / 2 + 3), 0) for side in (1, -1)}
+        for member in self.members:
+            x, y = places[member.gene]
+            ax.text(
+                x, y, wrapped(member.gene, 80, SMALL, lines=1), size=SMALL,
+                transform=sides[1 if x > 0 else -1], ha="left" if x > 0 else "right",
+                va="center_baseline", color=INK if member.active else MUTED,
+            )  # fmt: skip
+        box = ax.bbox.size * 72 / ax.figure.dpi
+        reach = max(box[0] / max(box[0] - 2 * self.room, 20), box[0] / box[1])
+        ax.set(xlim=(-reach, reach), ylim=(-1, 1))
+        ax.set_axis_off()
 
-    def _caption(self, marker: Any, network: Subnetwork) -> str:
-        cases = int(self.is_case.sum())
-        caption = (
-            f"{counted(marker.size, 'gene')} at density {decimal(marker.density)}, with every sign "
-            f"in {marker.support:,} of {counted(cases, 'case')}"
-        )
-        if marker.subgroup_size:
-            caption += f"; active in a subgroup of {marker.subgroup_size:,}"
-        caption += f"; q = {format_p(marker.q)}." if np.isfinite(marker.q) else "."
-        if dropped := [member.gene for member in network.members if not member.extended]:
-            caption += f" The extended set leaves out {listed(dropped)}."
-        if marker.greedy:
-            caption += " It was grown greedily, in a complex too large for the exact search."
-        if len(network.members) > MAX_GENES:
-            caption += f" The figure shows {MAX_GENES} of {len(network.members)} genes."
-        return caption
-
-    def _heatmap(self, canvas: Canvas, name: str, network: Subnetwork) -> float:
-        assert self.values is not None
-        members = network.members
-        activity = self._activity(name)
-        in_subgroup = self._marks(self.subgroups, name)
-        # Large markers get fewer columns, which bounds the size of the page.
-        most = min(MAX_COLUMNS, 2400 // len(members))
-        columns = self._columns(np.lexsort([-activity, -in_subgroup[0]]), 456, most)
-        columns.name(canvas, 10)
-        y = columns.paint(canvas, 22, 13, self._marks(self.support, name), ["support"], SHARES)
-        if in_subgroup.any():
-            y = columns.paint(canvas, y + 2, 13, in_subgroup, ["subgroup"], SHARES)
-        step = float(np.clip((ring_height(len(members)) - y - 14) // len(members), 12, 26))
-        for core in (True, False):
-            if shown := [member for member in members if member.core == core]:
-                values = self.values[self.genes.get_indexer([member.gene for member in shown])]
-                y = columns.paint(canvas, y + 6, step, values, [str(member) for member in shown])
-        return y
-
-    def _activity(self, name: str) -> Values:
-        assert self.values is not None
-        core = [member for member in self.networks[name].members if member.core]
-        values = np.nan_to_num(self.values[self.genes.get_indexer([m.gene for m in core])])
-        activity: Values = (values * [[member.sign] for member in core]).mean(axis=0)
-        return activity
-
-    def _columns(self, order: NDArray[np.intp], left: float, most: int = MAX_COLUMNS) -> Columns:
-        groups = order[self.is_case[order]], order[~self.is_case[order]]
-        return Columns(list(zip(self.groups, groups, strict=True)), left, most)
-
-    def _places(self, cases: pd.DataFrame) -> dict[Any, NDArray[np.intp]]:
-        places = self.samples.get_indexer(cases["sample"])
-        return {name: places[rows] for name, rows in cases.groupby("marker").indices.items()}
-
-    def _marks(self, places: dict[Any, NDArray[np.intp]], name: str) -> Values:
-        marks = np.zeros((1, len(self.samples)))
-        marks[0, places.get(name, [])] = 1
-        return marks
+    def _width(self, score: int) -> float:
+        widest = 2.4 * min(1, 7 / len(self.members))
+        return round(0.05 + widest * (round(score / 200) / 5) ** 2, 2)
 
 
-def marker_figure(name: str) -> str:
-    return f"marker-{name}"
+@dataclass(frozen=True)
+class _Heatmap:
+    samples: Samples
+    order: NDArray[np.intp]
+    strips: dict[str, Values]
+    members: Sequence[Member]
+
+    @classmethod
+    def of(cls, samples: Samples, name: str, members: Sequence[Member]) -> "_Heatmap":
+        result = samples.markers.result
+        subgroup = samples.marks(result.subgroups, name)
+        strips = {"subgroup": subgroup} if subgroup.any() else {}
+        if not (strips or result.altered.empty):
+            strips = {"altered": samples.marks(result.altered, name)}
+        return cls(samples, np.lexsort([-samples.activity(name), -subgroup]), strips, members)
+
+    @property
+    def rows(self) -> float:
+        return len(self.members) + (len(self.strips) + 0.4) * bool(self.strips)
+
+    @property
+    def room(self) -> float:
+        return name_room([*self.strips, *map(str, self.members)], 90)
+
+    def halves(self) -> list["_Heatmap"]:
+        half = math.ceil(len(self.members) / 2)
+        return [replace(self, members=part) for part in (self.members[:half], self.members[half:])]
+
+    def draw(self, ax: Axes) -> None:
+        blocks = [(list(map(str, self.members)), self.samples.values(self.members), Z_SCORES)]
+        if self.strips:
+            blocks.insert(0, (list(self.strips), np.array(list(self.strips.values())), SHARES))
+        self.samples.paint(ax, self.order, blocks, room=90)
+
+    def draw_alone(self, ax: Axes) -> None:
+        self.draw(ax)
+        bar = ax.figure.colorbar(ax.images[-1], ax=ax, label="z-score", shrink=0.6)
+        bar.ax.tick_params(labelsize=SIZE)
 
 
-def nulls_figure(result: MarkerResult) -> Figure | None:
-    found = result.rankings[result.rankings["markers"] > 0].set_index("ranking")
-    nulls = result.nulls[result.nulls["ranking"].isin(found.index)]
-    if nulls.empty:
-        return None
-    canvas, groups = Canvas(), nulls.groupby(["ranking", "null"], sort=False)
-    frames = panels(canvas, len(groups), 130, across=2)
-    for frame, ((ranking, null), draws) in zip(frames, groups, strict=True):
-        real = found.loc[ranking]
-        remark = f"{real['significant']} of {real['markers']} markers reach q \u2264 0.05"
-        if null == "rewiring":
-            remark = f"P = {format_p(real['p_network'])}"
-        if empty := int(draws["top"].isna().sum()):
-            remark += f"; {empty} found none"
-        frame.heading(f"{ranking} ranking, against {len(draws):,} {NULLS[null]}", remark)
-        x = Scale.covering(f"{real['statistic']}, ten best", [real["top"], *draws["top"]])
-        against_null(frame, x, draws["top"], "searches", real["top"], "observed")
-        if draws["top"].isna().all():
-            middle = frame.left + frame.width / 4, frame.top + frame.height / 2
-            canvas.text(*middle, "no marker was found", anchor="middle", fill=MUTED)
-    caption = (
-        "The whole search was repeated with the groups shuffled, and on networks in which genes "
-        "had been rewired at random. Grey bars count the repeats by the mean statistic of their "
-        "ten best markers, and the line is the search itself. A line to the right of the shuffles "
-        "means that the markers are not chance; to the right of the rewirings, that the real "
-        "interactions matter."
-    )
-    return Figure("markers-nulls", "The markers against chance", caption, canvas)
+def _marker_sheet(title: Heading, network: _Network | None, heatmap: _Heatmap | None) -> Figure:
+    """Side by side; a large complex has its network on top, and its heatmap in two columns."""
+    rings: list[tuple[float, float]] = []
+    columns: list[tuple[_Heatmap, float, float, float]] = []
+    large = max(len(part.members) for part in (network, heatmap) if part) > MAX_BESIDE
+    width = WIDTH if heatmap or large else LONE_WIDTH
+    height, split = 0.0, 0.0
+    if network:
+        split = width if large or not heatmap else network.height + 2 * network.room
+        split = min(split, 280) if split < width else split
+        rings, height = [(split, network.height)], network.height + 4
+    if heatmap and large:
+        columns = [(h, n * width / 2, width / 2, height) for n, h in enumerate(heatmap.halves())]
+    elif heatmap:
+        columns = [(heatmap, split, width - split, 0)]
+    step = max(min(height / heatmap.rows, 14), ROW) if heatmap and not large else ROW
+    height = max([height, *(top + 12 + step * part.rows for part, _, _, top in columns)])
+    key = key_rows(network.key() if network else [], width - 120 * bool(heatmap))
+    sheet = Sheet(title, height + 5 + max(key_height(key), 11), width)
+    for across, tall in rings:
+        assert network
+        top = 2 if large else (height - tall) / 2
+        network.draw(sheet.axes(0, top, across, tall))
+    for part, left, across, top in columns:
+        inner = across - part.room - 2 * MARGIN
+        part.draw(sheet.axes(left + part.room + MARGIN, top + 12, inner, step * part.rows))
+    sheet.key(key, MARGIN, height + 5)
+    if heatmap:
+        Z_SCORES.key(sheet, height + 10.5, "z-score")
+    return sheet.figure
+
+
+@styled()
+def markers_overview(result: Found, expression: pd.DataFrame | None) -> Figure:
+    markers = markers_of(result)
+    if expression is None:
+        raise NothingToDraw("The overview needs the cohort in which the markers were found.")
+    shown, samples = markers.leading(OVERVIEW_MARKERS), Samples(markers, expression)
+    rankings = chosen(None, shown["ranking"], "marker that stands out from chance")
+    labels = {name: f"{markers.title(name)} ({name})" for name in shown.index}
+    left = name_room(labels.values(), TITLE_ROOM) + MARGIN
+    step = 9 if max(text_width(label, SMALL) for label in labels.values()) <= TITLE_ROOM else 16
+    title = heading(markers, "The leading markers in every sample")
+    sheet, y = Sheet(title, step * len(shown) + 18 * len(rankings) + 10), 12
+    for ranking in rankings:
+        names = shown.index[shown["ranking"] == ranking]
+        activities = np.array([samples.activity(name) for name in names])
+        active = [samples.marks(markers.result.subgroups, name) for name in names]
+        order = np.lexsort(-np.array([activities.mean(0), *active[::-1]]))
+        block = [labels[name] for name in names], activities, ACTIVITY
+        ax = sheet.axes(left, y, WIDTH - left - MARGIN, step * len(names))
+        samples.paint(ax, order, [block], room=TITLE_ROOM, lines=2)
+        y += step * len(names) + 18
+    ACTIVITY.key(sheet, y - 7, "activity")
+    return sheet.figure
+
+
+@styled()
+def markers_nulls(
+    result: Found,
+    ranking: str | None = None,
+    *,
+    null: Literal["permutation", "rewiring"] | None = None,
+    ax: Axes | None = None,
+) -> Drawn:
+    """The search among its repeats on shuffled groups and on rewired networks."""
+    markers = markers_of(result)
+    found, nulls = markers.result.rankings.set_index("ranking"), markers.result.nulls
+    offered = (markers.table if ranking else markers.told)["ranking"].unique()
+    nulls = nulls[nulls["ranking"].isin(found.index.intersection(offered))]
+    repeats = "ranking with repeats of its search"
+    nulls = nulls[nulls["ranking"].isin(chosen(ranking, nulls["ranking"], repeats))]
+    panels = []
+    for name in found.index.intersection(nulls["ranking"], sort=False):
+        real, own = found.loc[name], nulls[nulls["ranking"] == name]
+        for kind in chosen(null, own["null"], "null"):
+            draws = own.loc[own["null"] == kind, "top"]
+            panels.append(
+                Panel(
+                    f"ranking='{name}' with null='{kind}'",
+                    partial(_null_panel, real, draws),
+                    f"{name} ranking, {len(draws):,} {NULLS[kind]}",
+                    [_null_verdict(real, kind, draws)],
+                )
+            )
+    return in_panels(heading(markers, "The markers against chance"), panels, ax, height=66)
+
+
+def _null_verdict(real: Any, kind: str, draws: pd.Series) -> str:
+    """From the very numbers that the findings rest on."""
+    verdict = f"{real['significant'] or 'none'} of {real['markers']} reach q ≤ {SIGNIFICANT}"
+    if kind == "rewiring":
+        better = "better than these" if real["p_network"] <= SIGNIFICANT else "no clear difference"
+        verdict = f"{better}, P = {format_p(real['p_network'])}"
+    empty = int(draws.isna().sum())
+    return verdict + f"; {empty} found no marker" * bool(empty)
+
+
+def _null_panel(real: Any, draws: pd.Series, ax: Axes) -> None:
+    against_null(ax, draws, real["top"], "observed")
+    label_axes(ax, f"{real['statistic']}, mean of the ten best", "repeats")

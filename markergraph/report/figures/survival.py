@@ -1,146 +1,190 @@
 """Kaplan-Meier curves, modules among random signatures, and Cox models."""
 
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from markergraph.model.p_values import format_p
 from markergraph.model.subtypes import SurvivalResult
-from markergraph.report.blocks import Figure
-from markergraph.report.drawing import colours
-from markergraph.report.drawing.axes import Frame, Plot, Scale, panels, unit_scale
-from markergraph.report.drawing.canvas import WIDTH, Canvas, through
-from markergraph.report.drawing.charts import Estimate, against_null, forest
-from markergraph.report.figures.partitions import partition_titles, without_echo
-from markergraph.report.text import decimal
+from markergraph.report import colours
+from markergraph.report.figures.charts import Estimate, against_null, forest
+from markergraph.report.figures.heatmaps import name_room
+from markergraph.report.figures.layout import (
+    Drawn,
+    Heading,
+    NothingToDraw,
+    Panel,
+    chosen,
+    in_panels,
+    label_axes,
+    present,
+    shifted,
+)
+from markergraph.report.figures.style import LINE, SMALL, styled, wrapped
+from markergraph.report.partitions import Subtypes, partition_titles, renamed, without_echo
+from markergraph.report.runs import Found, run_of
+from markergraph.report.text import decimal, estimate
 
-BEST_MODULES = 2
+HAZARDS = ["hazard_ratio", "hazard_low", "hazard_high"]
+MAX_PANELS = 4
 MAX_CURVES = 12
 MAX_BANDS = 3
-ROW = 15
+NAME_ROOM = 100
 
 
-def curve_figures(result: SurvivalResult) -> list[Figure]:
-    """For each cohort: the leading partitions, and the modules that did best in the first."""
-    tests = result.tests.merge(result.curves[["cohort", "partition"]].drop_duplicates())
-    tests = without_echo(tests[tests["groups"].between(2, MAX_CURVES)], "cohort", "chi_square")
-    modules = tests[(tests["kind"] == "module") & (tests["cohort"] == result.cohort)]
-    leading = ~tests["kind"].isin(["module", "union", "baseline"])
-    best = modules.nsmallest(BEST_MODULES, "p").drop_duplicates("chi_square")
+def leading_curves(result: SurvivalResult) -> pd.DataFrame:
+    """The tests of the partitions that the findings name, then of the other leading ones."""
+    tests = _with_curves(result)
+    tests = tests[tests["groups"] <= MAX_CURVES]
+    first = without_echo(tests[tests["cohort"] == result.cohort], "chi_square")
+    leading = first[~first["kind"].isin(["module", "union", "baseline"])]
+    best = first[first["kind"] == "module"].nsmallest(1, "p")
     # A module that divides the patients just as its view does would only repeat the view's panel.
-    best = best.loc[~best["chi_square"].isin(tests.loc[leading, "chi_square"]), "partition"]
-    shown = tests[leading | tests["partition"].isin(best)]
-    caption = (
-        "The share of patients without an event over time. Ticks mark patients whose follow-up "
-        "ended, bands are 95% intervals, and the numbers beneath count those still at risk. Judge "
-        "by the corrected P, which allows for all the partitions that were tried."
-    )
-    if len(best):
-        caption += f" Single modules are shown for having done best in {result.cohort}."
-    return [
-        Figure(
-            "kaplan-meier" if cohort == result.cohort else "kaplan-meier-second",
-            f"Kaplan-Meier curves in {cohort}",
-            caption,
-            _curves(result, rows),
+    best = best[~best["chi_square"].isin(leading["chi_square"])]
+    wanted = dict.fromkeys([*result.named, *leading["partition"], *best["partition"]])
+    shown = [name for name in wanted if (tests["partition"] == name).any()][:MAX_PANELS]
+    return tests.set_index("partition").loc[shown].reset_index()
+
+
+def _with_curves(result: SurvivalResult) -> pd.DataFrame:
+    tests = result.tests.merge(result.curves[["cohort", "partition"]].drop_duplicates())
+    return tests[tests["groups"] >= 2]
+
+
+@styled()
+def kaplan_meier(
+    result: Found,
+    partition: str | None = None,
+    *,
+    cohort: str | None = None,
+    names: Mapping[str, str] | None = None,
+    ax: Axes | None = None,
+) -> Drawn:
+    """Survival curves with hazard ratios and numbers at risk.
+
+    `partition` draws one alone, such as "consensus" or "column:group". `cohort` is by default the
+    one that the subtypes were found in. `names` renames groups: {"S1": "Basal"}.
+    """
+    run = run_of(result)
+    found = present(run.survival, "survival")
+    tests = _with_curves(found) if partition else leading_curves(found)
+    cohort = chosen(cohort, filter(None, [found.cohort, found.second_cohort]), "cohort")[0]
+    tests = tests[tests["cohort"] == cohort]
+    tests = tests[tests["partition"].isin(chosen(partition, tests["partition"], "partition"))]
+    groups = found.curves.loc[found.curves["partition"].isin(tests["partition"]), "subtype"]
+    labels = renamed(groups.unique(), names)
+    titles = partition_titles(tests)
+    if run.subtypes:
+        subtypes = Subtypes(run.subtypes, run.simulated)
+        for name in titles.keys() & subtypes.divided:
+            titles[name] += f" ({subtypes.verdict(name)})"
+    panels = [
+        Panel(
+            test.partition,
+            partial(_curves, found, test, labels),
+            titles[test.partition],
+            _verdicts(found, test, labels),
+            below=40 + LINE * _rows_of(found.curves, test)["subtype"].nunique(),
         )
-        for cohort, rows in shown.groupby("cohort", sort=False)
+        for test in tests.itertuples()
     ]
-
-
-def _curves(result: SurvivalResult, tests: pd.DataFrame) -> Canvas:
-    canvas, titles = Canvas(), partition_titles(tests)
-    for first in range(0, len(tests), 2):
-        pair = tests.iloc[first : first + 2]
-        for column, test in enumerate(pair.itertuples()):
-            frame = Frame(canvas, column * WIDTH / 2 + 112, canvas.height + 44, 348, 190)
-            verdict = f"log-rank P = {format_p(test.p)}"
-            if np.isfinite(test.p_corrected):
-                verdict += f"; corrected P = {format_p(test.p_corrected)}"
-            frame.heading(titles[test.partition], verdict if np.isfinite(test.p) else test.remark)
-            # A subtype keeps its colour in a second cohort that lacks one of the others.
-            subtypes = result.curves.loc[result.curves["partition"] == test.partition, "subtype"]
-            curves, at_risk = _rows_of(result.curves, test), _rows_of(result.at_risk, test)
-            _panel(frame, curves, at_risk, colours.class_colours(subtypes))
-        canvas.height += 300 + ROW * pair["groups"].max()
-    return canvas
+    left = max(name_room(labels.values(), NAME_ROOM) + 26, 44)
+    heading = Heading("Kaplan-Meier curves", cohort, run.simulated)
+    return in_panels(heading, panels, ax, height=150 if len(panels) == 1 else 110, left=left)
 
 
 def _rows_of(table: pd.DataFrame, test: Any) -> pd.DataFrame:
     return table[(table["cohort"] == test.cohort) & (table["partition"] == test.partition)]
 
 
-def _panel(
-    frame: Frame, curves: pd.DataFrame, at_risk: pd.DataFrame, shades: dict[str, str]
-) -> None:
-    canvas, ticks = frame.canvas, tuple(sorted(set(at_risk["time"])))
-    end = max([curves["time"].max(), *ticks]) or 1
-    plot = Plot(frame, Scale("years", 0, end, ticks or (0,)), unit_scale("survival"))
+def _verdicts(result: SurvivalResult, test: Any, labels: Mapping[str, str]) -> list[str]:
+    verdict = f"log-rank P = {format_p(test.p)}"
+    if np.isfinite(test.p_corrected) and not test.planned:
+        verdict += f"; corrected P = {format_p(test.p_corrected)}"
+    groups = _rows_of(result.groups, test).set_index("subtype")
+    ratios = groups[groups.index != groups["reference"]].dropna(subset="hazard_ratio")
+    lines = [
+        f"{labels.get(name, name)}: {estimate(*ratios.loc[name, HAZARDS])}"
+        for name in colours.class_colours(ratios.index)
+    ]
+    if lines:
+        reference = ratios["reference"].iloc[0]
+        lines.insert(0, f"Hazard ratio (95% CI) against {labels.get(reference, reference)}")
+    return [verdict if np.isfinite(test.p) else test.remark, *lines]
+
+
+def _curves(result: SurvivalResult, test: Any, labels: Mapping[str, str], ax: Axes) -> None:
+    # A subtype keeps its colour in a second cohort that lacks one of the others.
+    subtypes = result.curves.loc[result.curves["partition"] == test.partition, "subtype"]
+    curves, at_risk = _rows_of(result.curves, test), _rows_of(result.at_risk, test)
+    shades = colours.class_colours(subtypes.unique())
     shades = {name: shades[name] for name in shades if (curves["subtype"] == name).any()}
-    canvas.text(frame.left - 18, frame.bottom + 34, "at risk", anchor="end", size=11, bold=True)
+    ticks = sorted(set(at_risk["time"])) or [0]
+    beside = {"ha": "right", "va": "center_baseline", "size": SMALL}
+    ax.text(0, 0, "at risk", transform=shifted(ax, ax.transAxes, -12, -33), weight="bold", **beside)
     for place, (subtype, colour) in enumerate(shades.items()):
         steps = curves[curves["subtype"] == subtype]
-        times = steps["time"].to_numpy().repeat(2)[1:]
-        survival, low, high = steps[["survival", "low", "high"]].to_numpy().repeat(2, axis=0)[:-1].T
         if len(shades) <= MAX_BANDS:
-            plot.band(times, low, high, colour)
-        dashes = "5 2" if place >= len(colours.CLASSES) else None
-        plot.curve(times, survival, colour, 2, dashes)
+            band = steps["time"], steps["low"], steps["high"]
+            ax.fill_between(*band, step="post", color=colour, alpha=0.13, linewidth=0)
+        line = {"color": colour, "clip_on": False}
+        label = labels[subtype]
+        ax.step(steps["time"], steps["survival"], where="post", linewidth=1.2, label=label, **line)
         censored = steps[steps["censored"] > 0]
-        marks = plot.points(censored["time"], censored["survival"])
-        canvas.path("".join(through([(x, y - 3.5), (x, y + 3.5)]) for x, y in marks), colour)
-        y = frame.bottom + 50 + ROW * place
-        canvas.line([(frame.left - 32, y), (frame.left - 18, y)], colour, 3, dashes)
-        canvas.text(frame.left - 36, y, subtype, anchor="end", size=11, room=76)
+        ax.plot(censored["time"], censored["survival"], "|", markersize=3.5, mew=0.6, **line)
+        y = -42 - LINE * place
+        ax.plot(0, 0, "s", markersize=4, transform=shifted(ax, ax.transAxes, -15, y), **line)
+        name = wrapped(label, NAME_ROOM, SMALL, lines=1)
+        ax.text(0, 0, name, transform=shifted(ax, ax.transAxes, -21, y), **beside)
+        beneath = shifted(ax, ax.get_xaxis_transform(), 0, y)
         for row in at_risk[at_risk["subtype"] == subtype].itertuples():
-            canvas.text(plot.at(row.time, 0)[0], y, str(row.at_risk), anchor="middle", size=11)
+            ax.text(row.time, 0, str(row.at_risk), transform=beneath, **beside | {"ha": "center"})
+    ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    ax.set(xlim=(0, max(curves["time"].max(), *ticks) or 1), ylim=(0, 1), yticks=[0, 0.5, 1])
+    label_axes(ax, "years", "survival")
 
 
-def signatures_figure(result: SurvivalResult) -> Figure | None:
-    table = result.signatures.dropna(subset="chi_square")
+@styled()
+def random_signatures(result: Found, *, ax: Axes | None = None) -> Drawn:
+    """The modules' log-rank statistics among those of random gene sets."""
+    run = run_of(result)
+    found = present(run.survival, "survival")
+    table = found.signatures.dropna(subset="chi_square")
     random, modules = table[table["random"]], table[~table["random"]]
     if random.empty or modules.empty:
-        return None
-    canvas = Canvas()
-    best = modules.loc[modules["chi_square"].idxmax(), "partition"]
-    (frame,) = panels(canvas, 1, 130, across=1)
-    frame.heading(f"{len(modules):,} modules among {len(random):,} random gene sets")
-    x = Scale.covering(
-        "log-rank \N{GREEK SMALL LETTER CHI}\N{SUPERSCRIPT TWO}", table["chi_square"]
-    )
-    against_null(frame, x, random["chi_square"], "gene sets", modules["chi_square"], best)
-    caption = (
-        "Random gene sets often predict survival too. Grey bars are their log-rank statistics, and "
-        "each line is a module, the best drawn tall. A module says something particular only if it "
-        "lies to the right of most bars."
-    )
-    return Figure("random-signatures", "Modules against random signatures", caption, canvas)
+        raise NothingToDraw("No module was compared with random gene sets.")
+
+    def draw(ax: Axes) -> None:
+        best = modules.loc[modules["chi_square"].idxmax(), "partition"]
+        against_null(ax, random["chi_square"], modules["chi_square"], best)
+        label_axes(ax, "log-rank \N{GREEK SMALL LETTER CHI}\N{SUPERSCRIPT TWO}", "gene sets")
+
+    title = f"{len(modules):,} modules among {len(random):,} random gene sets"
+    heading = Heading(title, found.cohort, run.simulated)
+    return in_panels(heading, [Panel("", draw)], ax, height=70)
 
 
-def cox_figure(result: SurvivalResult) -> Figure | None:
-    terms = result.cox.dropna(subset="hazard_ratio").merge(result.models, on="model")
-    if terms.empty:
-        return None
+@styled()
+def cox(result: Found, model: str | None = None, *, ax: Axes | None = None) -> Drawn:
+    """The hazard ratios of the stepwise Cox models, or of one, such as "M1"."""
+    run = run_of(result)
+    found = present(run.survival, "survival")
+    terms = found.cox.dropna(subset="hazard_ratio").merge(found.models, on="model")
     groups = []
-    for model, rows in terms.groupby("model", sort=False):
+    for each in chosen(model, terms["model"], "Cox model"):
+        rows = terms[terms["model"] == each]
         name, concordance = rows[["name", "concordance_cv"]].iloc[0]
-        title = "Markers" if model == "markers" else f"{model}: {name}"
+        title = "Markers" if each == "markers" else f"{each}: {name}"
         if np.isfinite(concordance):
             title += f" (cross-validated concordance {decimal(concordance)})"
         groups.append((title, [_term(row) for row in rows.itertuples()]))
-    scale = Scale.of_ratios("hazard ratio", terms[["hazard_ratio", "low", "high"]])
-    caption = (
-        "A hazard ratio above 1 means that higher expression goes with a worse outcome, for one "
-        "standard deviation. The terms were selected on these patients, so intervals and P-values "
-        "flatter them: judge a model by its cross-validated concordance, where 0.5 is chance."
-    )
-    if terms["covariate"].any():
-        caption += " Covariates are in their own units."
-    if (terms["p_proportional"] < 0.05).any():
-        caption += " * The hazard ratio seems to change over time (P\xa0<\xa00.05)."
-    canvas = forest(groups, scale, 1, ("hazard ratio (95% interval)", "P"))
-    return Figure("cox", "Cox models", caption, canvas)
+    heading = Heading("Cox models", found.cohort, run.simulated)
+    columns = ["hazard ratio (95% CI)", "P"]
+    return forest(heading, groups, ax, measure="hazard ratio", columns=columns, ratios=True)
 
 
 def _term(row: Any) -> Estimate:
@@ -148,4 +192,4 @@ def _term(row: Any) -> Estimate:
     if row.p_proportional < 0.05:
         label += " *"
     colour = colours.MUTED if row.covariate else colours.SIGNS[1 if row.hazard_ratio > 1 else -1]
-    return Estimate(label, row.hazard_ratio, row.low, row.high, format_p(row.p), colour)
+    return Estimate(label, row.hazard_ratio, row.low, row.high, [format_p(row.p)], colour)

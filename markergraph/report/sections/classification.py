@@ -5,13 +5,9 @@ import math
 import pandas as pd
 
 from markergraph.model.classification import METHOD_NAMES, ClassificationResult
-from markergraph.report.blocks import Cell, Column, Section, TableBlock, numbers, texts
-from markergraph.report.figures.classification import (
-    auc_figure,
-    describe_test,
-    differences_figure,
-    roc_figure,
-)
+from markergraph.model.errors import listed
+from markergraph.report.blocks import Cell, Column, Figure, Section, TableBlock, numbers, texts
+from markergraph.report.figures.classification import describe_test
 from markergraph.report.text import MISSING, capitalised, decimal, interval, whole
 
 MEASURES = {
@@ -31,18 +27,39 @@ def classification_section(result: ClassificationResult | None) -> Section | Non
         "classification",
         "Classification",
         f"trained on {result.training}",
-        f"Markers and baselines were learned from {result.case} and {result.control} samples of "
-        f"{result.training}. Each method's top K features then went into the same classifier.",
+        f"Can the markers tell {result.case} from {result.control} in samples that played no part "
+        "in choosing them, and better than simpler methods (the baselines)? Each method's best "
+        "features went into the same classifier.",
         result.findings,
         result.notes,
         [
-            auc_figure(result),
-            differences_figure(result),
-            roc_figure(result),
+            Figure(
+                "auc-by-k",
+                "Each method's top K features were used to classify the test samples. Note where "
+                "the AUC axis starts. The band is the 95% interval of the markers' AUC.",
+            ),
+            _differences(result.comparisons),
+            Figure(
+                "roc",
+                "The share of cases that are found, against the share of controls that are "
+                "mistaken for cases, as the threshold moves. Nearer the top left corner is better, "
+                "and the diagonal is chance.",
+            ),
             *(_method_by_k(number, rows) for number, (_, rows) in enumerate(tests, 1)),
             _measures(result.performance),
             _overlap(result.overlap),
         ],
+    )
+
+
+def _differences(table: pd.DataFrame) -> Figure | None:
+    ks = table.loc[table["primary"], "ks"]
+    if ks.empty:
+        return None
+    return Figure(
+        "auc-differences",
+        f"The difference in mean AUC over K = {ks.iloc[0]}, on the same test samples. To the right "
+        "of the upright line the markers are ahead; an interval that crosses it is a tie.",
     )
 
 
@@ -69,12 +86,18 @@ def _method_by_k(number: int, rows: pd.DataFrame) -> TableBlock:
 
 
 def _measures(table: pd.DataFrame) -> TableBlock:
+    tests = table["cohort"].unique()
     table = table.dropna(subset=list(MEASURES), how="all")
+    caption = "Dao et al. (2010) call the mean of precision and recall AUC."
+    if absent := [test for test in tests if test not in set(table["cohort"])]:
+        caption += (
+            f" There is no row for {listed(absent)}: these measures need a threshold, which does "
+            "not carry over to a share of cases so far from the training cohort's."
+        )
     return TableBlock(
         "measures",
         "Accuracy, sensitivity and specificity",
-        "These need a threshold, so they are left out for a test whose share of cases is far from "
-        "the training cohort's. Dao et al. (2010) call the mean of precision and recall AUC.",
+        caption,
         [
             texts("Test", table["cohort"]),
             texts("Method", table["method"].map(METHOD_NAMES)),

@@ -1,129 +1,249 @@
 """The markers: their table, their figures and their evidence."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from markergraph.model.enrichment import EnrichmentResult
+from markergraph.model.errors import counted, listed
 from markergraph.model.p_values import format_p
-from markergraph.model.run import Run, marker_table
-from markergraph.report.blocks import Cell, Column, Gallery, Section, TableBlock, numbers, texts
-from markergraph.report.drawing.network import Member
-from markergraph.report.figures.markers import MarkerFigures, marker_figure, nulls_figure
-from markergraph.report.text import decimal, percent, whole
+from markergraph.model.run import Run
+from markergraph.report.blocks import (
+    Cell,
+    Column,
+    Figure,
+    Gallery,
+    Section,
+    TableBlock,
+    numbers,
+    texts,
+)
+from markergraph.report.figures.markers import MAX_GENES
+from markergraph.report.markers import Markers
+from markergraph.report.subnetworks import Member
+from markergraph.report.text import MISSING, decimal, estimate, interval, percent, whole
 
-LEADING = 2
-MAX_GENES = 10
+DRAWN_COMPLEXES = 3
+GENES_IN_ROW = 10
+MAX_NAMED_SAMPLES = 60
 RANKINGS = {
-    "shift": "by how well they separate cases from controls",
-    "subgroup": "by how clearly they mark out some of the cases",
-    "dao2010": "by the P-value of Dao et al. (2010)",
-    "support": "by how many cases carry them",
+    "complex": "grows such sets into whole protein complexes",
+    "shift": "orders small sets by how well they separate cases from controls",
+    "subgroup": "orders them by how clearly they mark out some of the cases",
+    "dao2010": "orders them by the P-value of Dao et al. (2010)",
+    "support": "orders them by how many cases carry them",
 }
 
 
-def markers_section(run: Run, expression: pd.DataFrame | None) -> Section | None:
+def markers_section(run: Run, *, heatmaps: bool) -> Section | None:
     if run.markers is None:
         return None
-    result, chosen = run.markers, run.parameters.get("markers", {})
-    table = marker_table(result, run.enrichment)
-    groups = chosen.get("case") or "cases", chosen.get("control") or "controls"
-    figures = MarkerFigures(result, table, expression, groups)
-    cases = int(result.samples["is_case"].sum())
-    scope = f"{cases:,} {groups[0]}"
-    if controls := len(result.samples) - cases:
-        scope += f" against {controls:,} {groups[1]}"
-    if chosen.get("cohort"):
-        scope += f" in {chosen['cohort']}"
-    told = [result, run.enrichment] if run.enrichment else [result]
+    markers = Markers(run.markers, run)
+    told = [run.markers, run.enrichment] if run.enrichment else [run.markers]
+    rankings = markers.told["ranking"].unique()
     introduction = (
         "A marker is a densely interacting set of genes that are up or down together in the same "
         "cases."
-    ) + "".join(
-        f" The {name} ranking orders markers {RANKINGS[name]}."
-        for name in table["ranking"].unique()
+    ) + "".join(f" The {name} ranking {RANKINGS[name]}." for name in rankings)
+    effects = (
+        "The effect is the difference in a complex's activity between the groups, in standard "
+        "deviations, whether it goes up or down. A case counts as altered when it lies beyond 95% "
+        "of the controls. The complexes were chosen on these samples, which flatters both."
+    )
+    if len(markers.validation):
+        effects += " The last column counts the other cohorts in which the change is significant."
+    links = (
+        "Each triangle is a complex, and is larger for more genes. A line counts the known "
+        "interactions between the genes of two complexes."
+    )
+    overview = (
+        "A row is a marker and a column a sample. Orange is high activity: the sample shows the "
+        "marker's pattern, whether its genes go up or down. The markers were chosen on these "
+        "samples, so this describes them and does not test them."
+    )
+    nulls = (
+        "The whole search was repeated with the groups shuffled, and on rewired networks. Grey "
+        "bars count the repeats by the strength of their ten best markers, and the line is the "
+        "search itself. The verdict stands above each panel."
     )
     return Section(
         "markers",
-        "Subnetwork markers",
-        scope,
+        "Complexes and markers" if "complex" in rankings else "Markers",
+        markers.scope,
         introduction,
         [finding for part in told for finding in part.findings],
         [note for part in told for note in part.notes],
         [
-            figures.overview(),
-            _table(table, figures),
-            _gallery(table, figures),
-            nulls_figure(result),
-            _pooled_terms(run.enrichment) if run.enrichment else None,
+            Figure("complex-effects", effects),
+            Figure("complex-map", links),
+            _table(markers),
+            _gallery(markers, heatmaps=heatmaps),
+            _validation(markers),
+            Figure("markers-overview", overview),
+            Figure("markers-nulls", nulls),
+            _pooled_terms(run.enrichment, markers) if run.enrichment else None,
         ],
     )
 
 
-def _table(table: pd.DataFrame, figures: MarkerFigures) -> TableBlock:
-    names = [
-        Cell(name, place, figure=marker_figure(name)) for place, name in enumerate(table["name"])
-    ]
-    genes = [_genes(figures.networks[name].members) for name in table["name"]]
+def _table(markers: Markers) -> TableBlock:
+    table = markers.told
+    names = [Cell(name, place, figure=f"marker-{name}") for place, name in enumerate(table.index)]
+    genes = [_genes(markers.genes(name), markers.members[name]) for name in table.index]
     specific = "the same search's chance of doing as well on a rewired network"
-    return TableBlock(
-        "marker-table",
-        "All markers",
-        "Choose a row to see its figure, or a heading to sort. The search also looks in the "
-        "extended sets.",
-        [
-            Column("Marker", names, numeric=False),
-            Column("Genes", genes, numeric=False),
-            texts("Best GO term", table["title"]),
+    caption = "Choose a row to see its marker, or a heading to sort."
+    if markers.by_chance:
+        caption += f" The sets of the {listed(markers.by_chance)} ranking are only in markers.tsv."
+    measures = [
+        texts("Direction", table["direction"]),
+        _effects(table, "the change in activity, in standard deviations, with its 95% interval"),
+        numbers("Altered", table["altered_share"], percent, "the share of the cases"),
+    ]
+    if table["effect"].isna().all():
+        measures = [
             numbers("Support", table["support"], whole, "the cases that carry every sign"),
             numbers("Density", table["density"], decimal, "mean confidence over all gene pairs"),
-            numbers(
-                "Score", table["score"], lambda s: decimal(s, 1), "what its ranking is ordered by"
-            ),
+            numbers("Score", table["score"], lambda s: decimal(s, 1), "what it is ranked by"),
+        ]
+    holds = [markers.holds(name) if len(markers.validation) else "" for name in table.index]
+    return TableBlock(
+        "marker-table",
+        "The markers",
+        caption,
+        [
+            Column("Marker", names, numeric=False),
+            texts("Name", table["title"]),
+            Column("Genes", genes, numeric=False),
+            *measures,
             numbers("P", table["p_value"], format_p, "against random connected subnetworks"),
-            numbers("q", table["q"], format_p, "false discovery rate, from shuffled groups"),
+            numbers("q", table["q"], format_p),
             numbers("P\N{NO-BREAK SPACE}specific", table["p_specific"], format_p, specific),
             numbers("Stability", table["stability"], percent, "how often resampling finds it"),
+            Column("Holds", [Cell(text) for text in holds], "in so many of the other cohorts"),
         ],
-        search="Search genes, GO terms or markers",
+        search="Search genes, names or markers",
         most_rows=len(table),
     )
 
 
-def _genes(members: Sequence[Member]) -> Cell:
-    core = [member for member in members if member.core]
-    shown = core if len(core) <= MAX_GENES + 2 else core[:MAX_GENES]
-    rest = f"and {len(core) - len(shown)} more" if shown != core else ""
-    unseen = map(str, members[len(shown) :])
-    return Cell(rest, genes=shown, keywords=" ".join(unseen))
+def _effects(table: pd.DataFrame, meaning: str) -> Column:
+    cells = [
+        Cell(decimal(row.effect), row.effect, interval(row.effect_low, row.effect_high))
+        for row in table.itertuples()
+    ]
+    return Column("Effect", cells, meaning)
 
 
-def _gallery(table: pd.DataFrame, figures: MarkerFigures) -> Gallery | None:
-    if table.empty:
+def _validation(markers: Markers) -> TableBlock:
+    table = markers.validation[markers.validation["marker"].isin(markers.told.index)]
+
+    def answers(column: str) -> list[str]:
+        pairs = zip(table[column], table["p"].notna(), strict=True)
+        return [("yes" if found else "no") if tested else MISSING for found, tested in pairs]
+
+    return TableBlock(
+        "validation",
+        "Each marker in the other cohorts",
+        "Each marker keeps its genes and their signs. One with too few of them measured is not "
+        "tested. The rows are in validation.tsv.",
+        [
+            texts("Marker", table["marker"]),
+            texts("Name", [markers.title(name) for name in table["marker"]]),
+            texts("Cohort", table["cohort"]),
+            texts(
+                "Genes measured", [f"{r.genes_measured} of {r.genes}" for r in table.itertuples()]
+            ),
+            _effects(table, "positive if the change has the same direction there"),
+            numbers("AUC", table["auc"], decimal),
+            numbers("P", table["p"], format_p),
+            texts("Holds", answers("holds"), "the same direction, at P ≤ 0.05"),
+            texts("Found again", answers("found_again"), "by a new search in that cohort"),
+        ],
+        folded=True,
+        search="Search markers or cohorts",
+        most_rows=len(table),
+    )
+
+
+def _genes(own: Sequence[Member], members: Sequence[Member]) -> Cell:
+    shown = own if len(own) <= GENES_IN_ROW + 2 else own[:GENES_IN_ROW]
+    rest = f"and {len(own) - len(shown)} more" if shown != own else ""
+    return Cell(rest, genes=shown, more_genes=[each for each in members if each not in shown])
+
+
+def _gallery(markers: Markers, *, heatmaps: bool) -> Gallery | None:
+    if markers.told.empty:
         return None
     caption = (
-        "On the left of each figure is the marker's network: colour and sign give a gene's "
-        "direction, and a line's width the confidence in the interaction. Hollow genes belong only "
-        "to the extended set, which is refined on the continuous values."
+        "In a marker's network, colour and shape give a gene's direction, and a line's width the "
+        "confidence in the interaction. Hollow genes belong only to the extended set, which is "
+        "refined on the continuous values."
     )
-    if figures.values is not None:
+    if heatmaps:
         caption += (
-            " On the right is each gene's expression, with the samples sorted by the marker's "
-            "activity. Dark marks show its support, the cases that have every one of its signs, "
-            "and the subgroup in which it is active. Where samples are many, a column is the "
-            "mean of neighbours."
+            " The heatmap has each gene's expression, with the samples sorted by the marker's "
+            "activity. Any dark marks above it show the cases in which the marker is altered. "
+            "Where samples are many, a column is the mean of neighbours."
         )
-        if (table["label_rule"] == "residual").any():
+        if (markers.told["label_rule"] == "residual").any():
             caption += (
                 " Subgroups are found after the cohort's broad trends are taken out, while the "
                 "heatmap shows expression with them, so a subgroup can look fainter than it is."
             )
-    leading = table.groupby("ranking").head(LEADING)["name"].map(marker_figure).tolist()
-    return Gallery(caption, list(figures.each()), leading)
+    first = markers.leading(DRAWN_COMPLEXES)
+    leads = first["ranking"] == first["ranking"].iloc[0]
+    drawn = first.index[leads | ~first["ranking"].duplicated()]
+    cases = {
+        heading: table.groupby("marker")["sample"].agg(lambda s: listed(s, MAX_NAMED_SAMPLES))
+        for heading, table in (
+            ("Altered cases", markers.result.altered),
+            ("Subgroup", markers.result.subgroups),
+            ("Cases with every sign", markers.result.support),
+        )
+    }
+    figures = []
+    for marker in markers.told.itertuples():
+        name, members = marker.name, markers.members[marker.name]
+        grown = marker.ranking == "complex"
+        other = [member for member in members if (member.core if grown else member.extended)]
+        lists = [
+            ("Genes", " ".join(map(str, markers.genes(name)))),
+            ("Grown from" if grown else "Extended set", " ".join(map(str, other))),
+            *[(heading, of[name]) for heading, of in cases.items() if name in of.index][:1],
+        ]
+        title = "" if name in drawn else f"{name}: {markers.title(name)}"
+        figures.append(Figure(f"marker-{name}", _caption(markers, marker), lists, title))
+    return Gallery(caption, figures)
 
 
-def _pooled_terms(result: EnrichmentResult) -> TableBlock:
-    terms = result.pooled
+def _caption(markers: Markers, marker: Any) -> str:
+    members = markers.members[marker.name]
+    caption = counted(len(markers.genes(marker.name)), "gene")
+    if marker.direction in ("up", "down"):
+        caption += f", {marker.direction} in {markers.case}"
+    if np.isfinite(marker.effect):
+        caption += f"; effect {estimate(marker.effect, marker.effect_low, marker.effect_high)}"
+    if np.isfinite(marker.altered_share):
+        caption += f"; altered in {round(marker.altered_share * markers.cases):,}"
+    elif marker.subgroup_size:
+        caption += f"; active in {marker.subgroup_size:,}"
+    else:
+        caption += f"; all are among the most extreme in {marker.support:,}"
+    caption += f" of {counted(markers.cases, 'case')}"
+    caption += f"; q = {format_p(marker.q)}." if np.isfinite(marker.q) else "."
+    if dropped := [member.gene for member in members if member.active and not member.extended]:
+        caption += f" The extended set leaves out {listed(dropped)}."
+    if marker.greedy and marker.ranking != "complex":
+        caption += " It was grown greedily, in a complex too large for the exact search."
+    if len(members) > MAX_GENES:
+        caption += f" A figure shows {MAX_GENES} of its {len(members)} genes."
+    return caption
+
+
+def _pooled_terms(result: EnrichmentResult, markers: Markers) -> TableBlock:
+    terms = result.pooled[~result.pooled["ranking"].isin(markers.by_chance)]
     return TableBlock(
         "pooled-terms",
         "GO terms of each ranking's genes, pooled",

@@ -4,9 +4,9 @@ import pandas as pd
 
 from markergraph.model.p_values import format_p
 from markergraph.model.subtypes import SurvivalResult
-from markergraph.report.blocks import Cell, Column, Section, TableBlock, numbers, texts
-from markergraph.report.figures.partitions import partition_titles
-from markergraph.report.figures.survival import cox_figure, curve_figures, signatures_figure
+from markergraph.report.blocks import Cell, Column, Figure, Section, TableBlock, numbers, texts
+from markergraph.report.figures.survival import leading_curves
+from markergraph.report.partitions import partition_titles
 from markergraph.report.text import decimal, interval, percent, whole
 
 
@@ -22,15 +22,45 @@ def survival_section(result: SurvivalResult | None) -> Section | None:
         result.findings,
         result.notes,
         [
-            *curve_figures(result),
+            *_curves(result),
             _tests(result),
             _rates(result),
             _confounders(result),
-            signatures_figure(result),
-            cox_figure(result),
+            Figure(
+                "random-signatures",
+                "Random gene sets often predict survival too. Grey bars are their log-rank "
+                "statistics, and each line is a module, the best drawn tall. A module says "
+                "something particular only if it lies to the right of most bars.",
+            ),
+            _cox(result.cox),
             _models(result.models),
         ],
     )
+
+
+def _curves(result: SurvivalResult) -> list[Figure]:
+    caption = (
+        "The share of patients without an event over time. Ticks mark patients whose follow-up "
+        "ended, bands are 95% intervals, and the numbers beneath count those still at risk. Judge "
+        "by the corrected P, where there is one: it allows for all the partitions that were tried."
+    )
+    if (leading_curves(result)["kind"] == "module").any():
+        caption += f" A single module is shown for having done best in {result.cohort}."
+    second = f"The same groups in {result.second_cohort}, which played no part in finding them."
+    return [Figure("kaplan-meier", caption), Figure("kaplan-meier-second", second)]
+
+
+def _cox(terms: pd.DataFrame) -> Figure:
+    caption = (
+        "A hazard ratio above 1 means that higher expression goes with a worse outcome, for one "
+        "standard deviation. The terms were selected on these patients, so intervals and P-values "
+        "flatter them: judge a model by its cross-validated concordance."
+    )
+    if terms["covariate"].any():
+        caption += " Covariates are in their own units."
+    if (terms["p_proportional"] < 0.05).any():
+        caption += " * The hazard ratio seems to change over time (P\xa0<\xa00.05)."
+    return Figure("cox", caption)
 
 
 def _naming(result: SurvivalResult, table: pd.DataFrame) -> list[Column]:
@@ -51,7 +81,12 @@ def _tests(result: SurvivalResult) -> TableBlock:
             numbers("Patients", table["patients"], whole),
             numbers("Events", table["events"], whole),
             numbers("P", table["p"], format_p),
-            numbers("P corrected", table["p_corrected"], format_p, "for all that were tried"),
+            numbers(
+                "P corrected",
+                table["p_corrected"],
+                format_p,
+                "for all that were tried, unless planned",
+            ),
             numbers("P adjusted", table["p_adjusted"], format_p, "for the covariates"),
             numbers("P random", table["p_random"], format_p, "rank among random gene sets"),
             texts("Remark", table["remark"]),
@@ -67,10 +102,14 @@ def _rates(result: SurvivalResult) -> TableBlock:
         Cell(percent(row.rate), row.rate, interval(row.rate_low, row.rate_high, percent))
         for row in table.itertuples()
     ]
+    ratios = [
+        Cell(decimal(row.hazard_ratio), row.hazard_ratio, interval(row.hazard_low, row.hazard_high))
+        for row in table.itertuples()
+    ]
     return TableBlock(
         "survival-rates",
-        f"Median survival, and survival at {result.horizon:g} years",
-        "Beneath each rate is its 95% interval. A dash means that follow-up does not reach so far.",
+        "Each group's survival",
+        "Beneath a number is its 95% interval. A dash means that follow-up does not reach so far.",
         [
             *_naming(result, table),
             texts("Group", table["subtype"]),
@@ -78,6 +117,8 @@ def _rates(result: SurvivalResult) -> TableBlock:
             numbers("Events", table["events"], whole),
             numbers("Median, years", table["median"], lambda years: decimal(years, 1)),
             Column(f"At {result.horizon:g} years", rates),
+            Column("Hazard ratio", ratios),
+            texts("Against", table["reference"]),
         ],
         folded=True,
         search="Search partitions",
@@ -105,7 +146,7 @@ def _models(table: pd.DataFrame) -> TableBlock:
     return TableBlock(
         "cox-models",
         "Concordance of the Cox models",
-        "Concordance is the share of pairs of patients that a model puts in the right order.",
+        "",
         [
             texts("Model", table["model"]),
             texts("Name", table["name"]),

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable
 
-import numpy as np
-
 from markergraph.model.subtypes import NONE
 
 INK, MUTED, FAINT, GRID, WHITE = "#1c2530", "#5b6672", "#b6bec7", "#e8ebef", "#ffffff"
@@ -12,20 +10,13 @@ UP, DOWN = "#d55e00", "#0072b2"
 EDGE = "#8894a0"
 GREEN, ORANGE, PURPLE, SKY, YELLOW = "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#f0e442"
 SIGNS = {1: UP, -1: DOWN}
-CLASSES = (DOWN, ORANGE, GREEN, PURPLE, SKY, UP, INK, YELLOW)
-# For a second set of classes in one figure: Paul Tol's muted scheme.
-OTHER_CLASSES = (
+OKABE_ITO = (DOWN, ORANGE, GREEN, PURPLE, SKY, UP, INK, YELLOW)
+TOL_MUTED = (
     *("#332288", "#ddcc77", "#cc6677", "#88ccee", "#117733"),
     *("#882255", "#44aa99", "#999933", "#aa4499"),
 )
-
-
-def blend(stops: tuple[str, ...], count: int) -> tuple[str, ...]:
-    """Evenly spaced shades from the first stop through to the last."""
-    channels = np.array([list(bytes.fromhex(stop[1:])) for stop in stops]).T
-    places = np.linspace(0, len(stops) - 1, count)
-    mixed = np.array([np.interp(places, range(len(stops)), channel) for channel in channels])
-    return tuple("#" + bytes(shade).hex() for shade in mixed.T.round().astype(np.uint8).tolist())
+# For two sets of classes in one figure.
+CLASSES, OTHER_CLASSES = OKABE_ITO + TOL_MUTED, TOL_MUTED + OKABE_ITO
 
 
 def class_colours(names: Iterable[str], palette: tuple[str, ...] = CLASSES) -> dict[str, str]:

@@ -1,0 +1,206 @@
+"""The first words of the page: what was found, whether to believe it, and whether it held.
+
+They are for a reader who knows no term of the method, and rest on the numbers of the findings.
+"""
+
+import pandas as pd
+
+from markergraph.model.p_values import format_p
+from markergraph.model.run import Run
+from markergraph.model.subtypes import DISTINCT, NONE, OVERLAPPING, SurvivalResult
+from markergraph.report.markers import SIGNIFICANT, Markers
+from markergraph.report.partitions import Subtypes
+from markergraph.report.text import capitalised, joined
+
+Answers = list[tuple[str, str]]
+
+FOUND, TRUST, HELD = "What was found", "Can it be trusted?", "Did it hold elsewhere?"
+TOLD = 3
+TOP = 10
+CLOSE_TIE, TIE_P = 0.5, 0.001
+GRADES = {
+    DISTINCT: "There is a clear gap between every two of them, which data without groups seldom "
+    "show.",
+    OVERLAPPING: "The division comes back from other genes and other samples. But there are no "
+    "clear gaps, so it may be a continuum cut into parts.",
+    NONE: "No: their number was given, and the data do not bear the division out.",
+}
+UNCONFIRMED = "That is not known: no second cohort was tested."
+
+
+def opening_of(run: Run) -> list[Answers]:
+    parts = [_markers(Markers(run.markers, run), run)] if run.markers else []
+    parts += [_subtypes(Subtypes(run.subtypes, run.simulated), run)] if run.subtypes else []
+    if not parts:
+        parts = [[(FOUND, " ".join(f for r in run.results.values() for f in r.findings[:1]))]]
+    return [[(question, answer) for question, answer in part if answer] for part in parts]
+
+
+def _markers(markers: Markers, run: Run) -> Answers:
+    if markers.told.empty:
+        beyond = " beyond what chance would give" * (not markers.table.empty)
+        return [(FOUND, f"No set of interacting genes stands out{beyond}, in {markers.scope}.")]
+    ranking = markers.told["ranking"].iloc[0]
+    return [
+        (FOUND, _markers_found(markers, ranking)),
+        (TRUST, _markers_trusted(markers, ranking)),
+        (HELD, _markers_held(markers, ranking, run)),
+    ]
+
+
+def _markers_found(markers: Markers, ranking: str) -> str:
+    table = markers.leading(len(markers.table))
+    table = table[table["ranking"] == ranking]
+    one = len(table) == 1
+    if ranking == "complex":
+        things = "protein complex" if one else "protein complexes"
+    else:
+        things = f"small set{'' if one else 's'} of interacting genes"
+    first = [
+        markers.title(row.name) + f" ({row.direction})" * (row.direction in ("up", "down"))
+        for row in table.head(TOLD).itertuples()
+    ]
+    if ranking != "complex":
+        first = [" ".join(map(str, markers.genes(table.index[0])[:TOP]))]
+    text = (
+        f"Comparing {markers.scope}" if markers.controls else f"Among {markers.scope}"
+    ) + f", {len(table):,} {things} {'is' if one else 'are'} altered"
+    text += " in some of the cases" * (ranking == "subgroup")
+    text += f": {first[0]}." if one else f", led by {joined(first, '; ')}."
+    if "complex" in markers.by_chance:
+        text += " No whole complex stands out from chance."
+    if (
+        ranking != "subgroup"
+        and (markers.table.query("ranking == 'subgroup'")["q"] <= SIGNIFICANT).any()
+    ):
+        text += " Other sets of genes are altered in only some of the cases."
+    return text
+
+
+def _markers_trusted(markers: Markers, ranking: str) -> str:
+    if (markers.table.loc[markers.table["ranking"] == ranking, "q"] <= SIGNIFICANT).any():
+        text = (
+            "Chance is an unlikely cause: judging by the same search on shuffled samples, at most "
+            f"{SIGNIFICANT:.0%} of them are expected to be false."
+        )
+    else:
+        text = "Take them as leads: they were not tested against chance often enough to tell."
+    p = markers.result.rankings.set_index("ranking")["p_network"].get(ranking, float("nan"))
+    if markers.result.network_matters is not None and p <= SIGNIFICANT:
+        text += " They also beat what is found when genes are connected at random."
+    elif markers.result.network_matters is not None and p > SIGNIFICANT:
+        text += (
+            " The search did not do clearly better than on genes connected at random, so it is "
+            "the genes that are supported, and not their interactions."
+        )
+    return text
+
+
+def _markers_held(markers: Markers, ranking: str, run: Run) -> str:
+    table = markers.leading(TOP)
+    names = table.index[table["ranking"] == ranking]
+    tested = markers.validation[markers.validation["marker"].isin(names)]
+    if len(tested):
+        counts = [
+            f"{rows['holds'].sum()} of the {rows['p'].count()} that could be measured in {cohort}"
+            if rows["p"].hasnans
+            else f"{rows['holds'].sum()} in {cohort}"
+            for cohort, rows in tested.groupby("cohort", sort=False)
+        ]
+        return f"Of the first {len(names)}, the same change is significant for {joined(counts)}."
+    found = run.classification
+    rows = found.performance.query("scheme == 'across' and method == 'markers'") if found else None
+    if rows is None or (rows := rows.dropna(subset="auc")).empty:
+        return UNCONFIRMED
+    rows = rows[rows["k"] <= max(TOP, rows["k"].min())]
+    best = rows[rows["k"] == rows["k"].max()]
+    shares = [f"{row.auc:.0%} of the time in {row.cohort}" for row in best.itertuples()]
+    return (
+        "The sets were not tested one by one. A classifier made by the same search scores a "
+        f"case above a control {joined(shares)}; chance is 50%."
+    )
+
+
+def _subtypes(subtypes: Subtypes, run: Run) -> Answers:
+    result, survival = subtypes.result, run.survival
+    samples = f"the {result.assignments['sample'].nunique():,} samples of {result.cohort}"
+    lead = next(iter(subtypes.divided), "")
+    found, trust = f"No subtypes were found among {samples}.", ""
+    if lead:
+        sizes = joined([f"{size:,}" for size in subtypes.classes(lead).value_counts()])
+        basis = "By some of their genes, " if lead != "consensus" else ""
+        found = capitalised(f"{basis}{samples} fall into {subtypes.verdict(lead)} ({sizes}).")
+        if any(name != lead and name not in subtypes.levels for name in subtypes.divided):
+            found += " Some sets of genes divide them in other ways."
+        trust = _subtypes_trusted(subtypes, lead)
+    held = UNCONFIRMED if lead else ""
+    if lead and run.assignment:
+        held = (
+            f"The samples of {run.assignment.cohort} were given the nearest of these groups. Any "
+            "sample can be, so that does not confirm them."
+        )
+    if survival:
+        on_survival, again = _survival(survival, lead)
+        found, held = f"{found} {on_survival}".strip(), again or held
+    return [("Subtypes" if run.markers else FOUND, found), (TRUST, trust), (HELD, held)]
+
+
+def _subtypes_trusted(subtypes: Subtypes, lead: str) -> str:
+    grade, p = (subtypes.partitions[column][lead] for column in ("grade", "p_clusters"))
+    text = GRADES.get(grade, "")
+    if not (text or p <= SIGNIFICANT):
+        text = "They were not shown to be clearly apart."
+    elif not text:
+        text = "They lie further apart than clusters in data without groups."
+    ties = subtypes.result.associations
+    ties = ties[(ties["partition"] == lead) & (ties["cramers_v"] >= CLOSE_TIE)]
+    if columns := [f"'{column}'" for column in ties.loc[ties["p"] <= TIE_P, "column"][:TOLD]]:
+        text += (
+            f" They largely follow the sample sheet's {joined(columns)}, which is no discovery if "
+            "that marks batches."
+        )
+    elif any("may be technical" in finding for finding in subtypes.result.findings):
+        text += " They may have a technical cause: see the section on subtypes."
+    return text
+
+
+def _survival(result: SurvivalResult, lead: str) -> tuple[str, str]:
+    """A sentence on the first cohort, and one on the second."""
+    tests = result.tests[result.tests["kind"] != "column"].dropna(subset="p")
+    first = tests[tests["cohort"] == result.cohort].set_index("partition")
+    ps = first["p_corrected"].fillna(first["p"])
+    if ps.empty:
+        return "", ""
+    told = lead if ps.get(lead, 1) <= SIGNIFICANT else ps.idxmin()
+    if ps[told] > SIGNIFICANT:
+        text = "Survival does not differ significantly " + (
+            "between them." if lead in ps.index else "in any division that was tried."
+        )
+        told = lead
+    else:
+        between = "between them" if told == lead else "in another division of the patients"
+        text = f"Survival differs {between if lead else 'in one division of the patients'}"
+        text += f" (P = {format_p(ps[told])})"
+        ties = _own(result.confounders, result.cohort, told)
+        columns = [f"'{c}'" for c in ties.loc[~(ties["p_within"] <= SIGNIFICANT), "column"][:TOLD]]
+        text += f", but the sample sheet's {joined(columns)} can explain that." if columns else "."
+    again = _own(tests, result.second_cohort, told)["p"]
+    if again.empty:
+        return text, ""
+    p = again.iloc[0]
+    verdict = "does not differ significantly" if p > SIGNIFICANT else "differs"
+    there = (
+        f"In {result.second_cohort}, survival {verdict} between those groups (P = {format_p(p)})"
+    )
+    rates = [
+        _own(result.groups, cohort, told).set_index("subtype")["rate"].dropna()
+        for cohort in (result.cohort, result.second_cohort)
+    ]
+    if p <= SIGNIFICANT and all(each.nunique() > 1 for each in rates):
+        same = rates[0].idxmin() == rates[1].idxmin()
+        there += ", and the same group fares worst" if same else ", but another group fares worst"
+    return text, there + "."
+
+
+def _own(table: pd.DataFrame, cohort: str, partition: str) -> pd.DataFrame:
+    return table[(table["cohort"] == cohort) & (table["partition"] == partition)]
