@@ -12,40 +12,54 @@ from markergraph.model.markers import MarkerResult
 
 TERMS_FOR_MARKER = 5
 TERMS_FOR_RANKING = 20
+PROTEIN_COMPLEX = "GO:0032991"
+COMPLEX_TERM_WEIGHT = 2
+MIN_COVERED = 0.25
+# A broader term, such as nucleoplasm, says less than the names of the hub genes.
+MAX_NAMING_SIZE = 500
 
 
 def enrich_markers(result: MarkerResult, ontology: Ontology) -> EnrichmentResult:
-    """Test each marker's core, and each ranking's genes pooled as Dao et al. (2010) do."""
+    """Test each marker, and each ranking's genes pooled as Dao et al. (2010) do.
+
+    There are no findings: a dense set is enriched for some term whatever the groups are.
+    """
     background = pd.Index(result.background["gene"])
     annotated = propagate(ontology, background[background.isin(ontology.annotations["gene"])])
-    core = result.members[result.members["core"]]
-    ranking = result.markers.set_index("name")["ranking"]
-    terms = enriched_terms(core["marker"].rename("marker"), core["gene"], annotated)
-    pooled = enriched_terms(core["marker"].map(ranking).rename("ranking"), core["gene"], annotated)
-    enriched = ranking.index.to_series().isin(terms["marker"]).groupby(ranking, sort=False)
-    best = pooled.drop_duplicates("ranking").set_index("ranking")["name"]
+    members, ranking = result.activity_genes, result.markers.set_index("name")["ranking"]
+    rankings = members["marker"].map(ranking).rename("ranking")
+    terms = enriched_terms(members["marker"], members["gene"], annotated)
+    pooled = enriched_terms(rankings, members["gene"], annotated)
     return EnrichmentResult(
-        terms=terms.groupby("marker").head(TERMS_FOR_MARKER).reset_index(drop=True),
-        pooled=pooled.groupby("ranking").head(TERMS_FOR_RANKING).reset_index(drop=True),
-        findings=tuple(
-            f"{found.sum()} of the {len(found)} {name} markers ({found.mean():.0%}) are enriched "
-            "for a GO term"
-            + (f"; pooled, their genes point to {best[name]}." if name in best else ".")
-            for name, found in enriched
-        ),
+        terms=terms.groupby("marker").head(TERMS_FOR_MARKER),
+        pooled=pooled.groupby("ranking").head(TERMS_FOR_RANKING),
+        names=_names(terms, members["marker"][rankings == "complex"].value_counts(), annotated),
         methods=(
             "Each marker, and the pooled genes of each ranking, was tested for enrichment of "
             f"propagated GO terms (hypergeometric test, Bonferroni-corrected P <= {SIGNIFICANT}) "
-            f"against the {len(annotated.genes):,} measured and annotated genes of the network."
+            f"against the {len(annotated.genes):,} measured and annotated genes of the network. "
+            "Interacting genes share terms in any case, so a term describes a marker and is no "
+            "evidence for it."
         ),
     )
+
+
+def _names(terms: pd.DataFrame, sizes: pd.Series, annotated: Annotated) -> pd.DataFrame:
+    """For each complex in `sizes`, the term that covers most of it and least else."""
+    ids = annotated.terms["id"]
+    complexes = ids[annotated.ancestors @ (ids == PROTEIN_COMPLEX).to_numpy()]
+    covered = terms["hits"] / terms["marker"].map(sizes).astype(float)
+    fit = covered * terms["hits"] / terms["size"]
+    fit *= np.where(terms["term"].isin(complexes), COMPLEX_TERM_WEIGHT, 1)
+    fitting = terms.assign(fit=fit)[(covered >= MIN_COVERED) & (terms["size"] <= MAX_NAMING_SIZE)]
+    return fitting.sort_values("fit", ascending=False, kind="stable").drop_duplicates("marker")
 
 
 def enriched_terms(sets: pd.Series, genes: pd.Series, annotated: Annotated) -> pd.DataFrame:
     """The terms that pass Bonferroni's correction for each set; `sets` names each gene's set."""
     numbers, names = pd.factorize(sets)
-    columns = annotated.genes.get_indexer(genes)
-    cells = np.ones((columns >= 0).sum(), bool), (numbers[columns >= 0], columns[columns >= 0])
+    places = annotated.genes.get_indexer(genes)
+    cells = np.ones((places >= 0).sum(), bool), (numbers[places >= 0], places[places >= 0])
     members = sparse.csr_array(cells, shape=(len(names), len(annotated.genes))).astype(np.int32)
     testable = (annotated.terms["size"] >= 2) & ~annotated.terms["root"]
     hits = (members @ annotated.matrix[:, np.flatnonzero(testable)]).tocoo()
@@ -56,4 +70,5 @@ def enriched_terms(sets: pd.Series, genes: pd.Series, annotated: Annotated) -> p
     found = found[(found["p_corrected"] <= SIGNIFICANT) & (found["hits"] >= 2)]
     found = found.sort_values(["set", "p", "size", "term"])
     found.insert(0, sets.name, names[found["set"]])
-    return found[[sets.name, "term", "name", "namespace", "hits", "size", "p", "p_corrected"]]
+    columns = [sets.name, "term", "name", "namespace", "hits", "size", "p", "p_corrected"]
+    return found[columns].reset_index(drop=True)

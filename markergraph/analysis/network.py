@@ -39,6 +39,16 @@ class Adjacency:
         whole.sort_indices()
         return cls(genes, whole.indptr.astype(np.int64), whole.indices.astype(np.int32), whole.data)
 
+    def matrix(self) -> sparse.csr_array:
+        shape = (len(self.genes), len(self.genes))
+        return sparse.csr_array((self.scores, self.neighbours, self.starts), shape=shape)
+
+    def among(self, genes: NDArray[np.int32]) -> Adjacency:
+        """The network of some genes, given in rising order, and numbered anew."""
+        part = self.matrix()[genes][:, genes]
+        starts, neighbours = part.indptr.astype(np.int64), part.indices.astype(np.int32)
+        return Adjacency(self.genes[genes], starts, neighbours, part.data)
+
 
 @dataclass(frozen=True)
 class SignedSets:

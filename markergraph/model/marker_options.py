@@ -8,7 +8,7 @@ from markergraph.model.errors import InputError
 from markergraph.model.options import Options, option
 
 LabelRule = Literal["controls", "paired", "tails", "residual"]
-Ranking = Literal["shift", "subgroup", "dao2010", "support"]
+Ranking = Literal["complex", "shift", "subgroup", "dao2010", "support"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +35,7 @@ class MarkerOptions(Options):
     label_rule: LabelRule | None = option(
         "How a gene is called up or down in a case: against the controls, against the patient's "
         "own control (paired), in the cohort's tails, or by its residual after the cohort's broad "
-        "factors. Left out, shift uses controls and subgroup uses residual.",
+        "factors. Left out, subgroup uses residual and the other rankings use controls.",
         None,
     )
     density: float = option(
@@ -55,12 +55,15 @@ class MarkerOptions(Options):
         None,
         least=1,
     )
-    min_size: int = option("The least number of genes in a marker.", 4, least=2)
+    min_size: int = option(
+        "The least number of genes in a marker. The core of a complex may have fewer.", 4, least=2
+    )
     max_markers: int = option("How many markers to select for each ranking.", 50, least=1)
     rankings: tuple[Ranking, ...] = option(
-        "shift: separates cases from controls. subgroup: altered in only some cases. dao2010: the "
-        "paper's P-value. support: carried by the most cases.",
-        ("shift", "subgroup"),
+        "complex: whole complexes that are up or down. shift: small sets that separate cases from "
+        "controls. subgroup: altered in only some cases. dao2010: the paper's P-value. support: "
+        "carried by the most cases.",
+        ("complex", "shift", "subgroup"),
     )
     rerank: bool = option(
         "Reorder the markers of the dao2010 ranking by mutual information with the group.", False
@@ -71,7 +74,7 @@ class MarkerOptions(Options):
         "signed",
     )
     paired: bool = option(
-        "Score shift by a paired t-test within each patient. Permutations respect patients "
+        "Compare the groups by a paired t-test within each patient. Permutations respect patients "
         "either way.",
         False,
     )

@@ -42,14 +42,15 @@ class MarkerResult(Result):
     nulls: pd.DataFrame = columns_of(
         null=str, ranking=str, repeat=int, markers=int, best=float, top=float
     )
-    """`null` is permutation or rewiring. `best` is the best statistic of the selected `markers`,
-    and `top` the mean of the best ten; both are NaN where nothing was found."""
+    """`null` is permutation or rewiring. `best` is the best statistic of the selected `markers`.
+    `top` is the mean of the best ten, or of as many as pass q in the real run if those are fewer.
+    Both are NaN where nothing was found."""
     rankings: pd.DataFrame = columns_of(
         ranking=str, label_rule=str, statistic=str, candidates=int, markers=int, significant=int,
-        best=float, top=float, rewired_top=float, p_network=float,
+        best=float, top=float, rewired_top=float, p_network=float, top_statistic=str,
     )  # fmt: skip
-    """`statistic` is what the nulls compare, in words, and `significant` counts q <= 0.05. `best`
-    and `top` are as in `nulls`, and `rewired_top` is the mean of `top` over the rewirings."""
+    """`best` and `top` are as in `nulls`; `statistic` and `top_statistic` say in words what they
+    measure. `significant` counts q <= 0.05. `rewired_top` is the rewirings' mean `top`."""
     set_aside: pd.DataFrame = columns_of(label_rule=str, level=int, size=int, genes=str)
     """Complexes too large for the exact search at that support."""
     background: pd.DataFrame = columns_of(gene=str)
@@ -58,6 +59,8 @@ class MarkerResult(Result):
     case: str = ""
     control: str = ""
     """Where the markers were found, and the groups compared. Each is empty if there is none."""
+    q_has_power: bool = True
+    """Whether the permutations were enough, and different enough, for a q to reach 0.05."""
     network_matters: bool | None = None
     """Whether the real network beats its rewirings; None where that was not or cannot be tested."""
     network_finding: str = ""
@@ -75,7 +78,7 @@ class MarkerResult(Result):
     def reported(self) -> pd.DataFrame:
         """The markers worth showing: all but those of a ranking whose every q is above 0.05."""
         least = self.markers.groupby("ranking")["q"].transform("min")
-        return self.markers[~(least > 0.05)]
+        return self.markers[~((least > 0.05) & self.q_has_power)]
 
     def hubs(self) -> pd.Series:
         """Each complex's three best connected genes, as in "MCM2/MCM4/CDC45", by marker."""

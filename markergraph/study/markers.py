@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from markergraph.analysis.enrichment import enrich_markers
-from markergraph.analysis.markers import find_markers
+from markergraph.analysis.markers import find_markers, with_titles
 from markergraph.analysis.network import network_coverage
 from markergraph.analysis.samples.covariates import read_covariates
 from markergraph.analysis.samples.groups import choose_samples
@@ -123,9 +123,13 @@ class Mining:
             seed_edges=partial(self._seed, inputs),
         )
         chosen = self.chosen.values() | {"cohort": cohort and cohort.name, "where": self.where}
-        draft.add("markers", result, chosen | self.options.values())
+        enrichment = None
         if len(result.markers) and inputs.catalogue.find("ontology"):
-            draft.add("enrichment", enrich_markers(result, inputs.ontology()), {})
+            enrichment = enrich_markers(result, inputs.ontology())
+            result = with_titles(result, enrichment)
+        draft.add("markers", result, chosen | self.options.values())
+        if enrichment:
+            draft.add("enrichment", enrichment, {})
 
     def _seed(self, inputs: Inputs, rule: str, labels: Labels, min_support: int) -> pd.DataFrame:
         """Store the labels, and let Cypher pick the interactions that a marker could hold."""

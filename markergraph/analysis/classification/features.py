@@ -18,10 +18,10 @@ from markergraph.analysis.expression import Prepared
 from markergraph.analysis.information import information
 from markergraph.analysis.markers import (
     OWN,
+    Comparison,
     Design,
     ExpressionCache,
     Procedure,
-    Ranker,
     against_partner,
     distinct,
     label_rules,
@@ -108,7 +108,7 @@ class Learner:
             procedure = Procedure(self.options, {ranking: OWN}, self._cache)
             own = labels.signs.reindex(network.genes, columns=cases, fill_value=0)
             signs = {OWN: np.ascontiguousarray(own.to_numpy(np.int8))}
-        pools = {rule: procedure.mine(network, each) for rule, each in signs.items()}
+        pools = procedure.search(dict.fromkeys(signs, network), signs)
         sets = procedure.select(network, is_case, signs, pools)[ranking].sets
         return RankedSets(network.genes, sets, self.options.activity == "signed")
 
@@ -167,7 +167,7 @@ class Learner:
     def _row_t(self, cache: ExpressionCache) -> Floats:
         rows = np.arange(len(cache.prepared.genes) + 1)
         singles = SignedSets(rows, 2 * rows[:-1].astype(np.int32))
-        return Ranker(self._network, self.options, cache, self.groups.is_case).t(singles)
+        return Comparison(cache, self.groups.is_case).t(singles)
 
     def _seeds(self) -> NDArray[np.int64]:
         """Strongest first, so that a tie between subnetworks goes to the stronger seed."""

@@ -1,15 +1,19 @@
 """Subnetwork markers (Dao et al. 2010): label, search, rank, select, and weigh the evidence."""
 
 from markergraph.analysis.markers.cache import ExpressionCache
+from markergraph.analysis.markers.comparison import Comparison
 from markergraph.analysis.markers.data import OWN
 from markergraph.analysis.markers.design import Design
 from markergraph.analysis.markers.discovery import Procedure, label_rules
+from markergraph.analysis.markers.evidence import found_again
 from markergraph.analysis.markers.labels import against_partner
 from markergraph.analysis.markers.rankings import Ranker, distinct
 from markergraph.analysis.markers.subnetworks import find_markers
+from markergraph.analysis.markers.wording import with_titles
 
 __all__ = [
     "OWN",
+    "Comparison",
     "Design",
     "ExpressionCache",
     "Procedure",
@@ -17,5 +21,7 @@ __all__ = [
     "against_partner",
     "distinct",
     "find_markers",
+    "found_again",
     "label_rules",
+    "with_titles",
 ]

@@ -10,11 +10,12 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from markergraph.analysis.activity import standardise
+from markergraph.analysis.blocks import blocks
 from markergraph.analysis.expression import Prepared
 from markergraph.analysis.markers import labels
 from markergraph.analysis.markers.design import Design
 from markergraph.analysis.markers.factors import Residuals
-from markergraph.analysis.stats import Mask, Matrix
+from markergraph.analysis.stats import Floats, Mask, Matrix
 
 T = TypeVar("T")
 
@@ -48,6 +49,13 @@ class ExpressionCache:
         if self.design.tested_within_patients is None:
             return self.standard
         return standardise(self.design.for_testing(self.standard))
+
+    @_Once
+    def spreads(self) -> Floats:
+        """Each gene's standard deviation, in what is left for the test of the groups."""
+        parts = (self.adjusted[block] for block in blocks(*self.adjusted.shape))
+        spreads = [self.design.for_testing(part).std(axis=1) for part in parts]
+        return np.concatenate(spreads, dtype=np.float64)
 
     @_Once
     def residuals(self) -> Residuals:

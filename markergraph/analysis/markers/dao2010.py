@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from markergraph.analysis.compiled import kernel
@@ -24,10 +23,7 @@ def p_values(
     if not len(pool):
         return np.empty(0)
     sizes = pool.sets.sizes
-    graph = sparse.csr_array(
-        (network.scores, network.neighbours, network.starts), shape=(len(signs), len(signs))
-    )
-    component = connected_components(graph, connection="strong")[1]
+    component = connected_components(network.matrix(), connection="strong")[1]
     roomy = np.flatnonzero(np.bincount(component)[component] >= sizes.max())
     by_size = np.argsort(sizes, stable=True)
     matches = np.empty(len(pool))

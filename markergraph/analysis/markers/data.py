@@ -67,8 +67,8 @@ def _with_expression(cohort: Cohort, labels: Labels | None, options: MarkerOptio
     notes = [prepared.preparation.note(cohort.name), *identify(cohort).notes, *cache.design.notes]
 
     rules = label_rules(options.rankings, options, controls)
-    if "shift" in options.rankings and "shift" not in rules:
-        notes.append("No control group was named, so there is no shift ranking.")
+    if left_out := [ranking for ranking in options.rankings if ranking not in rules]:
+        notes.append(f"No control group was named, so there is no {' or '.join(left_out)} ranking.")
     if labels is None:
         few = f"{controls} controls are too few to place each gene reliably"
         if "tails" in rules.values() and options.label_rule is None and controls:
@@ -112,7 +112,7 @@ def _labels_alone(labels: Labels, options: MarkerOptions) -> MarkerData:
     rankings: list[Ranking] = [r if r == "dao2010" else "support" for r in options.rankings]
     note = (
         "There are labels but no expression values, so markers are ranked by the labels alone. "
-        "The shift and subgroup rankings and extended sets need a cohort."
+        "The complex, shift and subgroup rankings and extended sets need a cohort."
     )
     return MarkerData(
         Procedure(options, dict.fromkeys(rankings, OWN), None),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 from markergraph.analysis.markers.cache import ExpressionCache
 from markergraph.analysis.markers.labels import MIN_CONTROLS, Signs
@@ -16,6 +16,7 @@ from markergraph.analysis.search import (
     mine_at_least_support,
     mine_exactly,
     mine_in_rounds,
+    valid_pairs,
 )
 from markergraph.analysis.stats import Mask
 from markergraph.model.errors import InputError
@@ -23,23 +24,25 @@ from markergraph.model.marker_options import MarkerOptions, Ranking
 
 # A level that takes more work than this nearly always has too many candidates as well.
 WORK_PER_CANDIDATE = 1000
+MIN_SUPPORT = 2
+NEED_CONTROLS = ("complex", "shift")
 
 
 def label_rules(
     rankings: Sequence[Ranking], options: MarkerOptions, controls: int
 ) -> dict[Ranking, str]:
-    """The rule for each ranking that these samples allow."""
+    """The rule for each ranking that these samples allow, with complexes first."""
     rules: dict[Ranking, str] = {}
     usual = "controls" if controls >= MIN_CONTROLS else "tails"
-    for ranking in rankings:
-        if ranking != "shift" or controls >= 2:
+    for ranking in sorted(rankings, key=lambda ranking: ranking != "complex"):
+        if ranking not in NEED_CONTROLS or controls >= 2:
             rules[ranking] = options.label_rule or ("residual" if ranking == "subgroup" else usual)
     if options.label_rule == "controls" and controls < 2:
         raise InputError("The controls rule needs a control group. Name one, or use tails.")
     if not rules:
         raise InputError(
-            "The shift ranking compares cases with at least 2 controls. Name a control group, or "
-            "use the subgroup ranking."
+            f"The {rankings[0]} ranking compares cases with at least 2 controls. Name a control "
+            "group, or use the subgroup ranking."
         )
     return rules
 
@@ -71,16 +74,29 @@ class Procedure:
             network, signs, density=options.density, min_size=options.min_size, threads=threads
         )
 
+    def search(
+        self, networks: Mapping[str, Adjacency], signs: Mapping[str, Signs], threads: int = 1
+    ) -> dict[Ranking, Mined]:
+        """Each ranking's pool, from its rule's network and labels. Complexes grow from pairs."""
+        density, least = self.options.density, self.options.min_support or MIN_SUPPORT
+        mined = cache(lambda rule: self.mine(networks[rule], signs[rule], threads))
+        return {
+            ranking: valid_pairs(networks[rule], signs[rule], density=density, min_support=least)
+            if ranking == "complex"
+            else mined(rule)
+            for ranking, rule in self.rules.items()
+        }
+
     def select(
         self,
         network: Adjacency,
         is_case: Mask,
         signs: Mapping[str, Signs],
-        pools: Mapping[str, Mined],
+        pools: Mapping[Ranking, Mined],
     ) -> dict[Ranking, Selection]:
         ranker = Ranker(network, self.options, self.cache, is_case)
         return {
-            ranking: ranker.select(ranking, pools[rule], signs[rule])
+            ranking: ranker.select(ranking, pools[ranking], signs[rule])
             for ranking, rule in self.rules.items()
         }
 
@@ -91,11 +107,10 @@ class Procedure:
 
         An exact search that finished on the real data may be too large here. Rounds then stand in.
         """
-        pools = {}
-        for rule, each in signs.items():
-            try:
-                pools[rule] = self.mine(network, each)
-            except SearchTooLargeError:
-                in_rounds = replace(self.options, min_support=None, max_candidates=None)
-                pools[rule] = replace(self, options=in_rounds).mine(network, each)
+        networks = dict.fromkeys(signs, network)
+        try:
+            pools = self.search(networks, signs)
+        except SearchTooLargeError:
+            in_rounds = replace(self.options, min_support=None, max_candidates=None)
+            pools = replace(self, options=in_rounds).search(networks, signs)
         return self.select(network, is_case, signs, pools)

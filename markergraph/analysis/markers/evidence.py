@@ -21,7 +21,7 @@ from markergraph.analysis.stats import Floats, Mask, count_reaching, empirical_p
 from markergraph.model.errors import InputError
 from markergraph.model.marker_options import Ranking
 
-Statistics = dict[Ranking, Floats]
+Selections = dict[Ranking, Selection]
 
 TOP = 10
 
@@ -30,24 +30,20 @@ TOP = 10
 class Evidence:
     """The outcomes of all repeats. A figure whose repeats were not run is NaN."""
 
-    permutations: Sequence[Statistics] = ()
-    rewirings: Sequence[Statistics] = ()
+    permutations: Sequence[Selections] = ()
+    rewirings: Sequence[Selections] = ()
     resamples: Sequence[dict[Ranking, Mask]] = ()
     notes: tuple[str, ...] = ()
     q_has_power: bool = False
     """Whether there were enough different permutations for q to reach significance."""
 
     def q(self, ranking: Ranking, observed: Floats) -> Floats:
-        nulls = [run[ranking] for run in self.permutations]
+        nulls = [run[ranking].statistics for run in self.permutations]
         return q_values(observed, nulls) if nulls else observed * np.nan
 
     def p_specific(self, ranking: Ranking, observed: Floats) -> Floats:
         """Each marker meets the best of each rewiring, so this allows for the whole search."""
-        return empirical_p(observed, [best(run[ranking]) for run in self.rewirings])
-
-    def p_network(self, ranking: Ranking, observed: Floats) -> float:
-        tops = [top(run[ranking]) for run in self.rewirings]
-        return float(empirical_p(top(observed), tops))
+        return empirical_p(observed, [best(run[ranking].merits) for run in self.rewirings])
 
     def stability(self, ranking: Ranking, count: int) -> Floats:
         returns = [run[ranking] for run in self.resamples]
@@ -65,17 +61,15 @@ class Repeats:
     signs: Mapping[str, Signs]
     observed: Mapping[Ranking, Selection]
 
-    def permutation(self, repeat: int) -> Statistics:
+    def permutation(self, repeat: int) -> Selections:
         assert self.procedure.cache is not None
         random = generator(self.procedure.options.seed, "permutation", repeat)
         is_case = self.procedure.cache.design.shuffled(self.is_case, random)
-        found = self.procedure.repeat(self.network, is_case, self.procedure.label(is_case))
-        return {ranking: selection.statistics for ranking, selection in found.items()}
+        return self.procedure.repeat(self.network, is_case, self.procedure.label(is_case))
 
-    def rewiring(self, repeat: int) -> Statistics:
+    def rewiring(self, repeat: int) -> Selections:
         network = rewired(self.network, generator(self.procedure.options.seed, "rewiring", repeat))
-        found = self.procedure.repeat(network, self.is_case, self.signs)
-        return {ranking: selection.statistics for ranking, selection in found.items()}
+        return self.procedure.repeat(network, self.is_case, self.signs)
 
     def resample(self, repeat: int) -> dict[Ranking, Mask] | None:
         """Whether each observed marker comes back; None if these samples allow no analysis."""
@@ -92,10 +86,14 @@ class Repeats:
         found = procedure.repeat(self.network, is_case, procedure.label(is_case))
         ranker = Ranker(self.network, options, fewer, is_case)
         return {
-            ranking: recurs(self.observed[ranking].sets, again.sets)
-            | recurs(self.observed[ranking].sets, ranker.extend(ranking, again.sets))
+            ranking: found_again(self.observed[ranking].sets, again.sets, ranker, ranking)
             for ranking, again in found.items()
         }
+
+
+def found_again(markers: SignedSets, others: SignedSets, ranker: Ranker, ranking: Ranking) -> Mask:
+    """Whether each marker recurs in one that `ranker` selected, or in that one's extended set."""
+    return recurs(markers, others) | recurs(markers, ranker.extend(ranking, others))
 
 
 def recurs(markers: SignedSets, others: SignedSets) -> Mask:
@@ -139,6 +137,6 @@ def best(statistics: Floats) -> float:
     return float(statistics.max(initial=-np.inf))
 
 
-def top(statistics: Floats) -> float:
-    """The mean of the best ten, in which a missing or negative one counts as zero."""
-    return float(np.sort(np.maximum(statistics, 0))[-TOP:].sum() / TOP)
+def top(statistics: Floats, count: int = TOP) -> float:
+    """The mean of the best `count`, in which a missing or negative one counts as zero."""
+    return float(np.sort(np.maximum(statistics, 0))[-count:].sum() / count)

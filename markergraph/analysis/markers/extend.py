@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from markergraph.analysis.compiled import kernel
 from markergraph.analysis.network import Adjacency
-from markergraph.analysis.stats import Matrix
+from markergraph.analysis.stats import Floats, Matrix
 
 Members = NDArray[np.int32]
 
@@ -39,11 +39,12 @@ def extended(
     """The connected, dense set around `core` of the genes that follow `contrast`, or else `core`.
 
     `contrast` is a unit vector over the samples. If it is `crowded`, the set is anchored to the
-    core, as it could otherwise wander off.
+    core, as it could otherwise wander off. A set that drops most of the core is another marker.
     """
     graph = (network.starts, network.neighbours, network.scores)
     members = _grow(core, *graph, standard, contrast, df, round(1000 * density), crowded)
-    return np.sort(members)
+    kept = len(set(core.tolist()) & set(members.tolist()))
+    return np.sort(members) if 2 * kept >= len(core) else core
 
 
 @kernel
@@ -53,15 +54,25 @@ def _t(row: Matrix, contrast: Matrix, df: int) -> float:
 
 
 @kernel
+def upper_median(values: Floats) -> float:
+    """For a few values. numba takes seconds to compile numpy's median."""
+    median = -np.inf
+    for value in values:
+        below = 0
+        for other in values:
+            below += other < value
+        if 2 * below <= len(values):
+            median = max(median, value)
+    return median
+
+
+@kernel
 def _followers(core: Members, standard: Matrix, contrast: Matrix, df: int) -> tuple[Members, float]:
     """The core's genes that follow the contrast, and the (upper) median t of all of them."""
     t = np.empty(len(core))
     for place in range(len(core)):
         t[place] = (1 - 2 * (core[place] & 1)) * _t(standard[core[place] >> 1], contrast, df)
-    median = -np.inf
-    for value in t:
-        if 2 * (t < value).sum() <= len(core):
-            median = max(median, value)
+    median = upper_median(t)
     return core[t >= max(MIN_T, MIN_SHARE * median)], median
 
 

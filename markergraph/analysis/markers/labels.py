@@ -23,9 +23,15 @@ MAX_VALUES_FOR_CUTS = 2_000_000
 
 def against_controls(values: Matrix, is_case: Mask) -> Signs:
     """The tails of z = (value - control mean) / (moderated control SD + its 10th percentile)."""
-    controls = np.flatnonzero(~is_case)
+    cases, controls = np.flatnonzero(is_case), np.flatnonzero(~is_case)
     mean, variance = moments(values, controls)
-    return _tails(values, np.flatnonzero(is_case), mean, _steadied(variance, len(controls)))
+    spread = _steadied(variance, len(controls))
+    return _tails(values, cases, mean, spread, tail=tail_against_controls(len(cases)))
+
+
+def tail_against_controls(cases: int) -> float:
+    """Among few cases, 5% is under one label for each gene, and hardly a set would be valid."""
+    return TAIL * (1 if cases >= 20 else 2 if cases >= 10 else 4)
 
 
 def in_tails(standard: Matrix, is_case: Mask) -> Signs:
@@ -127,6 +133,7 @@ def _tails(
     centre: Floats,
     spread: Floats,
     weights: Matrix | None = None,
+    tail: float = TAIL,
 ) -> Signs:
     """Label the cases' weighted values furthest from their gene's centre, in spreads."""
 
@@ -138,7 +145,7 @@ def _tails(
     probed = slice(None, None, -(-len(values) * len(cases) // MAX_VALUES_FOR_CUTS))
     sample = of_cases(probed)
     z = ((sample - centres[probed]) / spreads[probed]).ravel()
-    above, below = centres + spreads * _cut(z), centres - spreads * _cut(-z)
+    above, below = centres + spreads * _cut(z, tail), centres - spreads * _cut(-z, tail)
     signs = np.empty((len(values), len(cases)), np.int8)
     for block in blocks(*signs.shape):
         part = sample[block] if probed.step == 1 else of_cases(block)
@@ -146,9 +153,9 @@ def _tails(
     return signs
 
 
-def _cut(flat: Matrix) -> np.float32:
+def _cut(flat: Matrix, tail: float) -> np.float32:
     """Midway between the upper tail and the rest. Reorders `flat`."""
-    first_inside = len(flat) - max(1, round(TAIL * len(flat)))
+    first_inside = len(flat) - max(1, round(tail * len(flat)))
     flat.partition(first_inside)
     midway = (flat[:first_inside].max(initial=0) + flat[first_inside]) / 2
     return np.float32(max(midway, 1e-3))

@@ -9,18 +9,20 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from markergraph.analysis.activity import activities, activity_blocks
+from markergraph.analysis.activity import activities
 from markergraph.analysis.compiled import kernel
 from markergraph.analysis.information import information
 from markergraph.analysis.markers import dao2010
 from markergraph.analysis.markers.cache import ExpressionCache
+from markergraph.analysis.markers.comparison import Comparison
+from markergraph.analysis.markers.complexes import core_of, find_complexes
 from markergraph.analysis.markers.extend import Members, extended, is_crowded
 from markergraph.analysis.markers.labels import Signs
 from markergraph.analysis.markers.subgroup import Splitter
 from markergraph.analysis.network import Adjacency, SignedSets
 from markergraph.analysis.resampling import generator
 from markergraph.analysis.search import Mined
-from markergraph.analysis.stats import Floats, Indices, Mask, welch_t
+from markergraph.analysis.stats import Floats, Indices, Mask
 from markergraph.model.marker_options import MarkerOptions, Ranking
 
 
@@ -29,11 +31,18 @@ class Selection:
     """The markers of one ranking, best first."""
 
     sets: SignedSets
+    """The genes whose activity each marker is: a whole complex, or else a valid set."""
     scores: Floats
     statistics: Floats
-    """What the nulls compare. It is the score, unless scores tie too often to tell runs apart."""
+    """What permutations compare."""
     places: Indices
-    """Each marker's place in the pool."""
+    """The place in the pool of each marker, or of a complex's seed."""
+    grown: bool = False
+
+    @property
+    def merits(self) -> Floats:
+        """What rewirings compare. A complex's genes move together, which lowers its t."""
+        return self.scores if self.grown else self.statistics
 
 
 @dataclass(frozen=True)
@@ -44,67 +53,75 @@ class Ranker:
     """None where there are labels but no expression values."""
     is_case: Mask
 
+    @property
+    def comparison(self) -> Comparison | None:
+        """None where there is nothing to compare the cases with."""
+        if self.cache is None or self.is_case.all():
+            return None
+        return Comparison(self.cache, self.is_case)
+
     def select(self, ranking: Ranking, pool: Mined, signs: Signs) -> Selection:
         if ranking == "dao2010":
             return self._by_rarity(pool, signs)
         if ranking == "subgroup":
             return self._by_subgroup(pool)
-        if ranking == "shift":
-            return self._top(pool, self.t(pool.sets))
-        return self._top(pool, pool.support.astype(np.float64))
+        if ranking == "support":
+            return self._top(pool, pool.support.astype(np.float64))
+        comparison = self.comparison
+        assert comparison
+        if ranking == "complex":
+            found = find_complexes(self.network, comparison.gene_scores(), pool.sets, self.options)
+            t = comparison.t(found.sets)
+            return Selection(found.sets, found.scores, t, found.seeds, grown=True)
+        top = self._top(pool, comparison.separations(pool.sets))
+        t = comparison.t(top.sets)
+        return replace(top, scores=t, statistics=t)
 
     def statistic(self, ranking: Ranking) -> str:
         """What a selection's statistics are, in words."""
         if ranking == "subgroup":
             return "subgroup score"
-        if ranking == "support" or self.cache is None or self.is_case.all():
-            return "support"
-        if self.options.paired:
-            return "paired t"
-        return "adjusted t" if self.cache.design.adjusts else "Welch t"
+        comparison = self.comparison
+        return comparison.statistic if comparison and ranking != "support" else "support"
+
+    def cores(self, selection: Selection, pool: Mined, signs: Signs) -> Mined:
+        """The valid set of each marker."""
+        if not selection.grown:
+            return pool.take(selection.places)
+        cores = [
+            core_of(selection.sets[number], pool.take(place), self.network, signs, self.options)
+            for number, place in enumerate(selection.places[:, None])
+        ]
+        return Mined.pooled(cores, pool.min_support)
 
     def extend(self, ranking: Ranking, cores: SignedSets) -> SignedSets:
+        """Each marker's extended set. A module goes to the first marker that extends to it."""
         density, numbers = self.options.density, range(len(cores))
         if ranking == "subgroup":
             splitter = self.splitter()
             return SignedSets.of(
                 splitter.extend(cores[i], self.network, density)[0] for i in numbers
             )
-        if self.cache is None or self.is_case.all():
+        if ranking == "complex" or self.cache is None or self.is_case.all():
             return cores
         standard, df = self.cache.standard_for_testing, self.cache.design.df
         contrast = self.cache.contrast(self.is_case)
         crowded = is_crowded(standard, contrast, df)
-        return SignedSets.of(
-            extended(
-                cores[number],
-                self.network,
-                standard,
-                contrast,
-                df=df,
-                crowded=crowded,
-                density=density,
+        used, sets = np.zeros(len(standard), bool), []
+        taken = {cores[number].tobytes() for number in numbers}
+        for number in numbers:
+            core = cores[number]
+            wider = extended(
+                core, self.network, standard, contrast, df=df, crowded=crowded, density=density
             )
-            for number in numbers
-        )
+            repeats = 2 * used[wider >> 1].sum() > len(wider) or wider.tobytes() in taken
+            sets.append(core if repeats else wider)
+            used[sets[-1] >> 1] = True
+        return SignedSets.of(sets)
 
     def splitter(self) -> Splitter:
         assert self.cache is not None
         return Splitter.of(self.cache.residuals, self.is_case)
-
-    def t(self, sets: SignedSets) -> Floats:
-        """Welch's t of each set's activity or, with covariates or pairs, the group's t in OLS."""
-        assert self.cache is not None
-        design, t = self.cache.design, np.empty(len(sets))
-        for block, activity in activity_blocks(sets, self.cache.standard):
-            if design.adjusts:
-                left = design.for_testing(activity).astype(np.float64)
-                along = left @ self.cache.contrast(self.is_case)
-                noise = np.einsum("ms,ms->m", left, left) - along**2
-                t[block] = along * np.sqrt(design.df / np.maximum(noise, 1e-12))
-            else:
-                t[block] = welch_t(activity, self.is_case)
-        return t
 
     def _top(self, pool: Mined, scores: Floats) -> Selection:
         order = _best_first(pool, scores)
@@ -134,14 +151,15 @@ class Ranker:
     def _by_rarity(self, pool: Mined, signs: Signs) -> Selection:
         random = generator(self.options.seed, "random subnetworks")
         top = self._top(pool, -np.log10(dao2010.p_values(pool, self.network, signs, random)))
-        if self.cache is None or self.is_case.all():
+        if not (comparison := self.comparison):
             return replace(top, statistics=pool.support[top.places].astype(np.float64))
         order = np.arange(len(top.sets))
         if self.options.rerank:
-            rows = activities(top.sets, self.cache.standard, self.options.activity == "signed")
+            signed = self.options.activity == "signed"
+            rows = activities(top.sets, comparison.cache.standard, signed)
             order = np.argsort(-information(rows, self.is_case), stable=True)
         sets = top.sets.take(order)
-        return Selection(sets, top.scores[order], self.t(sets), top.places[order])
+        return Selection(sets, top.scores[order], comparison.t(sets), top.places[order])
 
 
 def distinct(sets: SignedSets, order: Indices, gene_count: int, most: int) -> Indices:

@@ -1,7 +1,6 @@
 """Networks that keep everything about the real one except which genes interact."""
 
 import numpy as np
-from scipy import sparse
 
 from markergraph.analysis.network import Adjacency
 from markergraph.analysis.stats import Indices
@@ -18,10 +17,8 @@ def rewired(network: Adjacency, random: np.random.Generator) -> Adjacency:
     classes = degree_classes(np.diff(network.starts))
     source = np.empty(len(classes), np.int32)
     source[np.argsort(classes, stable=True)] = np.lexsort((random.random(len(classes)), classes))
-    shape = (len(classes), len(classes))
-    graph = sparse.csr_array((network.scores, network.neighbours, network.starts), shape=shape)
     # The matrix is symmetric, so transposing brings its columns up to be permuted as rows.
-    moved = graph[source].T.tocsr()[source]
+    moved = network.matrix()[source].T.tocsr()[source]
     return Adjacency(
         network.genes, moved.indptr.astype(np.int64), moved.indices.astype(np.int32), moved.data
     )

@@ -9,10 +9,10 @@ from threadpoolctl import threadpool_limits
 
 from markergraph.analysis.markers import tables, wording
 from markergraph.analysis.markers.data import MarkerData
+from markergraph.analysis.markers.discovery import MIN_SUPPORT
 from markergraph.analysis.markers.evidence import Evidence, Repeats
 from markergraph.analysis.network import Adjacency, network_coverage
 from markergraph.analysis.resampling import run_each, thread_count
-from markergraph.analysis.search import Mined
 from markergraph.analysis.stats import SIGNIFICANT
 from markergraph.model.errors import InputError, listed
 from markergraph.model.inputs import Cohort, Labels
@@ -24,7 +24,6 @@ SeedEdges = Callable[[str, Labels, int], pd.DataFrame]
 
 DEFAULT_RESAMPLES = 20
 MAX_SAMPLES_TO_RESAMPLE = 1000
-MIN_SUPPORT = 2
 
 
 def find_markers(
@@ -52,23 +51,25 @@ def find_markers(
                 "the network is of the same organism, names genes alike and has a low enough "
                 "min_score."
             )
-        data = replace(data, notes=(*data.notes, network_coverage(data.genes, edges)))
-        pools = {rule: _mine(data, rule, network, seed_edges) for rule in data.signs}
+        coverage = network_coverage(data.genes, edges)
+        seeded = {
+            rule: _seeded(data, rule, seed_edges) if seed_edges else network for rule in data.signs
+        }
+        pools = data.procedure.search(seeded, data.signs, thread_count())
         observed = data.procedure.select(network, data.is_case, data.signs, pools)
         repeats = Repeats(data.procedure, network, data.sheet, data.is_case, data.signs, observed)
         found = any(len(selection.sets) for selection in observed.values())
         evidence = _gather(data, repeats) if found else Evidence()
         result = tables.tabulate(data, network, pools, observed, evidence)
-    return wording.described(result, data, pools, evidence)
+    name, case, control = cohort.name if cohort else "", options.case or "", options.control or ""
+    result = replace(result, cohort=name, case=case, control=control)
+    return wording.described(result, data, pools, evidence, coverage)
 
 
-def _mine(data: MarkerData, rule: str, network: Adjacency, seed_edges: SeedEdges | None) -> Mined:
-    signs, procedure = data.signs[rule], data.procedure
-    if seed_edges is not None:
-        frame = pd.DataFrame(signs, data.genes, data.sheet.index[data.is_case])
-        seeded = seed_edges(rule, Labels(frame), procedure.options.min_support or MIN_SUPPORT)
-        network = Adjacency.of(seeded, data.genes)
-    return procedure.mine(network, signs, thread_count())
+def _seeded(data: MarkerData, rule: str, seed_edges: SeedEdges) -> Adjacency:
+    frame = pd.DataFrame(data.signs[rule], data.genes, data.sheet.index[data.is_case])
+    least = data.procedure.options.min_support or MIN_SUPPORT
+    return Adjacency.of(seed_edges(rule, Labels(frame), least), data.genes)
 
 
 def _gather(data: MarkerData, repeats: Repeats) -> Evidence:

@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from markergraph.analysis.markers.data import MarkerData
-from markergraph.analysis.markers.evidence import Evidence, best, top
+from markergraph.analysis.markers.evidence import TOP, Evidence, best, top
 from markergraph.analysis.markers.rankings import Ranker, Selection
-from markergraph.analysis.network import Adjacency, signed_names
+from markergraph.analysis.network import Adjacency, SignedSets, signed_names
 from markergraph.analysis.search import Mined, supporting_cases
-from markergraph.analysis.stats import SIGNIFICANT
+from markergraph.analysis.stats import SIGNIFICANT, Mask, empirical_p
 from markergraph.model.marker_options import Ranking
 from markergraph.model.markers import MarkerResult
 
@@ -22,24 +24,21 @@ Row = tuple[Any, ...]
 def tabulate(
     data: MarkerData,
     network: Adjacency,
-    pools: Mapping[str, Mined],
+    pools: Mapping[Ranking, Mined],
     observed: Mapping[Ranking, Selection],
     evidence: Evidence,
 ) -> MarkerResult:
+    ranker = Ranker(network, data.procedure.options, data.procedure.cache, data.is_case)
     rows: dict[str, list[Row]] = defaultdict(list)
     for ranking, selection in observed.items():
-        rule = data.procedure.rules[ranking]
-        for table, row in _ranking_rows(data, network, ranking, pools[rule], selection, evidence):
+        parts = (data, ranker, ranking, pools[ranking], selection, evidence)
+        for table, row in chain(_marker_rows(*parts), _ranking_rows(*parts)):
             rows[table].append(row)
-    for null, runs in (("permutation", evidence.permutations), ("rewiring", evidence.rewirings)):
-        rows["nulls"] += [
-            (null, ranking, repeat, len(run[ranking]), *_best_and_top(run[ranking]))
-            for ranking in observed
-            for repeat, run in enumerate(runs, 1)
-        ]
+    if "complex" in observed:
+        rows["links"] = list(_links(observed["complex"].sets, network))
     rows["set_aside"] = [
         (rule, aside.level, len(aside.members), _spelled(aside.members, network))
-        for rule, pool in pools.items()
+        for rule, pool in searches(data, pools).items()
         for aside in pool.set_aside
     ]
     frames: dict[str, Any] = {
@@ -48,73 +47,108 @@ def tabulate(
     return MarkerResult(
         samples=pd.DataFrame({"sample": data.sheet.index, "is_case": data.is_case}),
         background=pd.DataFrame({"gene": network.genes[np.diff(network.starts) > 0]}),
+        q_has_power=evidence.q_has_power,
         **frames,
     )
 
 
-def _ranking_rows(
+def searches(data: MarkerData, pools: Mapping[Ranking, Mined]) -> dict[str, Mined]:
+    """The pools by label rule, less the pairs that seed complexes."""
+    rules = data.procedure.rules
+    return {rules[ranking]: pool for ranking, pool in pools.items() if ranking != "complex"}
+
+
+def _marker_rows(
     data: MarkerData,
-    network: Adjacency,
+    ranker: Ranker,
     ranking: Ranking,
     pool: Mined,
     selection: Selection,
     evidence: Evidence,
 ) -> Iterator[tuple[str, Row]]:
-    procedure, samples = data.procedure, data.sheet.index
-    rule, cases = procedure.rules[ranking], samples[data.is_case]
-    ranker = Ranker(network, procedure.options, procedure.cache, data.is_case)
+    network, samples, sets = ranker.network, data.sheet.index, selection.sets
+    if not len(sets):
+        return
+    rule, cases = data.procedure.rules[ranking], samples[data.is_case]
     splitter = ranker.splitter() if ranking == "subgroup" else None
-    extended = ranker.extend(ranking, selection.sets)
+    cores, extended = ranker.cores(selection, pool, data.signs[rule]), ranker.extend(ranking, sets)
     q = evidence.q(ranking, selection.statistics)
-    p_specific = evidence.p_specific(ranking, selection.statistics)
-    stability = evidence.stability(ranking, len(selection.sets))
-    densities = pool.density
+    p_specific = evidence.p_specific(ranking, selection.merits)
+    stability = evidence.stability(ranking, len(sets))
+    densities, matrix = cores.density, network.matrix()
+    effects, beyond = np.full((len(sets), 3), np.nan), None
+    if (comparison := ranker.comparison) and (~data.is_case).sum() >= 2:
+        effects = comparison.effects(sets)[["effect", "effect_low", "effect_high"]].to_numpy()
+        beyond = comparison.altered(sets)
 
-    for number, place in enumerate(selection.places):
-        name, score = f"{ranking}-{number + 1}", selection.scores[number]
-        core, wider = selection.sets[number], extended[number]
-        subgroup = samples[splitter.subgroup(wider)[1]] if splitter else ()
+    for number, score in enumerate(selection.scores):
+        name, core, wider = f"{ranking}-{number + 1}", cores.sets[number], extended[number]
+        carriers = cases[supporting_cases(data.signs[rule], core)].tolist()
+        subgroup = samples[splitter.subgroup(wider)[1]].tolist() if splitter else []
+        altered = subgroup or (carriers if beyond is None else cases[beyond[number]].tolist())
         identity = (name, ranking, number + 1, _spelled(core, network), _spelled(wider, network))
-        strength = (len(core), pool.support[place], densities[place], score)
+        strength = (len(core), cores.support[number], densities[number], score)
         tests = (q[number], p_specific[number], stability[number])
-        origin = (pool.level[place], pool.greedy[place], rule)
+        origin = (cores.level[number], cores.greedy[number], rule)
         particular = (len(subgroup), 10**-score if ranking == "dao2010" else np.nan)
-        yield "markers", (*identity, *strength, *tests, *origin, *particular, *[np.nan] * 5)
+        down = sets[number] & 1
+        direction = "down" if down.all() else "mixed" if down.any() else "up"
+        change = (direction, *effects[number], len(altered) / len(cases))
+        yield "markers", (*identity, *strength, *tests, *origin, *particular, *change)
 
         members = np.union1d(core, wider)
-        for member in members:
-            gene, sign = network.genes[member >> 1], 1 - 2 * (member & 1)
-            yield "members", (name, gene, sign, member in core, member in wider)
-        for edge in _edges_among(members >> 1, network):
-            yield "edges", (name, *edge)
-        for sample in cases[supporting_cases(data.signs[rule], core)].tolist():
-            yield "support", (name, sample)
-        for sample in list(subgroup):
-            yield "subgroups", (name, sample)
-
-    rewired = [top(run[ranking]) for run in evidence.rewirings]
-    counts = (len(pool), len(selection.sets), (q <= SIGNIFICANT).sum())
-    against_rewirings = (
-        np.mean(rewired) if rewired else np.nan,
-        evidence.p_network(ranking, selection.statistics),
-    )
-    summary = (*counts, *_best_and_top(selection.statistics), *against_rewirings)
-    yield "rankings", (ranking, rule, ranker.statistic(ranking), *summary)
+        genes = network.genes[members >> 1].tolist()
+        for member, gene in zip(members, genes, strict=True):
+            yield "members", (name, gene, 1 - 2 * (member & 1), member in core, member in wider)
+        among = sparse.triu(matrix[members >> 1][:, members >> 1])
+        for first, second, confidence in zip(among.row, among.col, among.data, strict=True):
+            yield "edges", (name, genes[first], genes[second], confidence)
+        for table, listed in (("support", carriers), ("subgroups", subgroup), ("altered", altered)):
+            for sample in listed:
+                yield table, (name, sample)
 
 
-def _edges_among(genes: Any, network: Adjacency) -> Iterator[Row]:
-    names = dict(zip(genes.tolist(), network.genes[genes].tolist(), strict=True))
-    for gene, name in names.items():
-        span = slice(network.starts[gene], network.starts[gene + 1])
-        for other, score in zip(
-            network.neighbours[span].tolist(), network.scores[span].tolist(), strict=True
-        ):
-            if other > gene and other in names:
-                yield name, names[other], score
+def _ranking_rows(
+    data: MarkerData,
+    ranker: Ranker,
+    ranking: Ranking,
+    pool: Mined,
+    selection: Selection,
+    evidence: Evidence,
+) -> Iterator[tuple[str, Row]]:
+    """A complex beats rewired networks whatever the groups are, so only those that pass q may."""
+    passing = evidence.q(ranking, selection.statistics) <= SIGNIFICANT
+    count = min(passing.sum(), TOP) or TOP
+
+    def best_and_top(run: Selection, among: Mask | slice = slice(None)) -> Row:
+        figures = best(run.statistics), top(run.merits[among], count)
+        return figures if len(run.sets) else (np.nan, np.nan)
+
+    for null, runs in (("permutation", evidence.permutations), ("rewiring", evidence.rewirings)):
+        for repeat, run in enumerate(runs, 1):
+            found = run[ranking]
+            yield "nulls", (null, ranking, repeat, len(found.sets), *best_and_top(found))
+
+    own = best_and_top(selection, passing if passing.any() else slice(None))
+    rewired = [top(run[ranking].merits, count) for run in evidence.rewirings]
+    p_network = float(empirical_p(np.nan_to_num(own[1]), rewired))
+    statistic, counts = ranker.statistic(ranking), (len(pool), len(selection.sets), passing.sum())
+    against = (np.mean(rewired) if rewired else np.nan, p_network)
+    described = (ranking, data.procedure.rules[ranking], statistic)
+    merit = "complex score" if selection.grown else statistic
+    yield "rankings", (*described, *counts, *own, *against, merit)
 
 
-def _best_and_top(statistics: Any) -> Row:
-    return (best(statistics), top(statistics)) if len(statistics) else (np.nan, np.nan)
+def _links(complexes: SignedSets, network: Adjacency) -> Iterator[Row]:
+    """An interaction of a gene that both hold is inside one of them, and does not count."""
+    matrix, genes = network.matrix(), [complexes[i] >> 1 for i in range(len(complexes))]
+    partners = [matrix[own].tocoo() for own in genes]
+    holds = complexes.mean_weights(len(network.genes), signed=False).toarray() > 0
+    for first, second in combinations(range(len(genes)), 2):
+        sources, targets = genes[first][partners[first].row], partners[first].col
+        between = (holds[second, targets] & ~holds[first, targets] & ~holds[second, sources]).sum()
+        if (shared := holds[second, genes[first]].sum()) or between:
+            yield f"complex-{first + 1}", f"complex-{second + 1}", between, shared
 
 
 def _spelled(members: Iterable[int], network: Adjacency) -> str:
