@@ -25,9 +25,20 @@ def print_run(run: Run, as_json: bool, *steps: str) -> None:
         print_json(told | tables)
         return
     filled = {name: table for name, table in tables.items() if len(table)}
-    if "markers" in filled:
-        top = filled["markers"].groupby("ranking", sort=False).head(TOP)
-        print_table(top[["name", "genes", "support", "q", "title"]], title="Top markers")
+    if "markers" in filled and run.markers:
+        markers = filled["markers"]
+        markers = markers[markers["name"].isin(run.markers.reported["name"])]
+        whole = markers["ranking"] == "complex"
+        if whole.any():
+            top = markers[whole].head(2 * TOP)
+            top = top.assign(genes=top["extended"].str.split().str.len())
+            columns = ["name", "title", "genes", "direction", "effect", "altered_share", "q"]
+            print_table(
+                top[columns].round({"effect": 1, "altered_share": 2}), title="Top complexes"
+            )
+        if not whole.all():
+            top = markers[~whole].groupby("ranking", sort=False).head(TOP)
+            print_table(top[["name", "genes", "support", "q", "title"]], title="Top markers")
     if "classification" in filled:
         auc = filled["classification"].pivot_table("auc", ["cohort", "method"], "k", sort=False)
         print_table(auc.round(2).add_prefix("k=").reset_index(), title="ROC AUC with k features")
@@ -36,7 +47,7 @@ def print_run(run: Run, as_json: bool, *steps: str) -> None:
         print_table(filled["modules"][columns].head(2 * TOP), title="Top modules")
     if "partitions" in filled:
         main = filled["partitions"].query("kind != 'module'")
-        shown = main[["partition", "name", "k", "ari"]].dropna(axis=1, how="all")
+        shown = main[["partition", "name", "k", "grade", "ari"]].dropna(axis=1, how="all")
         print_table(shown, title="Ways to divide the samples")
     if "assignment" in filled:
         print_table(filled["assignment"].head(2 * TOP), title="First assigned samples")

@@ -56,12 +56,12 @@ def test_rewiring_keeps_degrees_and_complexes_but_not_partners():
 def test_planted_modules_are_significant_specific_and_stable():
     options = support.options(permutations=39, rewirings=19, resamples=5)
     result = find_markers(support.cohort(), support.network(), options)
-    for ranking in ("shift", "subgroup"):
+    for ranking in ("complex", "shift", "subgroup"):
         marker = support.first(result, ranking)
         assert (marker.q, marker.p_specific, marker.stability) == (1 / 40, 1 / 20, 1)
     assert result.markers["q"].iloc[-1] > 0.2
     assert result.network_matters
-    assert result.nulls.groupby("null").size().to_dict() == {"permutation": 78, "rewiring": 38}
+    assert result.nulls.groupby("null").size().to_dict() == {"permutation": 117, "rewiring": 57}
 
 
 def test_the_network_does_not_matter_where_altered_genes_are_scattered():

@@ -108,7 +108,7 @@ def test_a_network_of_other_genes_is_refused():
 
 def test_under_five_controls_tails_stand_in_and_that_is_said():
     result = find_markers(support.cohort(controls=4), EDGES, support.options())
-    assert list(result.rankings["label_rule"]) == ["tails", "residual"]
+    assert list(result.rankings["label_rule"]) == ["tails", "tails", "residual"]
     assert any("tails rule" in note for note in result.notes)
 
 

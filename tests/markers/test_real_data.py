@@ -70,7 +70,7 @@ def test_a_complex_that_is_up_in_every_case_leaves_room_for_other_markers():
     shift = result.markers[result.markers["ranking"] == "shift"]
     assert len(shift) == 50
     assert shift["genes"].str.count("RP[LS]").max() >= 40
-    assert any("set aside" in note for note in result.notes)
+    assert any("too densely connected" in note for note in result.notes)
 
 
 def test_shuffled_groups_rarely_give_a_significant_marker():

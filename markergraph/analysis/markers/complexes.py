@@ -119,7 +119,7 @@ def _grow_all(
 ) -> list[tuple[int, Members]]:
     """Each seed's number and complex. A seed whose first gene has had its turn is passed over."""
     tried, kept_z = np.zeros(len(z), np.bool_), np.zeros(len(z))
-    link, waiting = np.zeros(len(z), np.int32), np.empty(len(z), np.int32)
+    link, waiting = np.zeros(len(z), np.int64), np.empty(len(z), np.int32)
     grown = []
     for number in range(len(seeds)):
         seed = seeds[number]
@@ -152,10 +152,10 @@ def _grow(
     z: Floats,
     least_mean: int,
     min_size: int,
-    link: NDArray[np.int32],
+    link: NDArray[np.int64],
     waiting: Members,
 ) -> tuple[Members, Floats]:
-    """Keep adding the gene with the most z times weight to the set, while the set stays dense.
+    """Keep adding the gene with the most z times squared weight to the set, while it stays dense.
 
     Returns the stage of greatest score, and each member's weight to the last stage. `link` is all
     zeros before and after; `waiting` is room for the set's neighbours.
@@ -185,8 +185,8 @@ def _grow(
         chosen, pull = -1, 0.0
         for place in range(count):
             other = waiting[place]
-            if link[other] >= needed and link[other] * sign * z[other] > pull:
-                chosen, pull = place, link[other] * sign * z[other]
+            if link[other] >= needed and sign * z[other] * link[other] ** 2 > pull:
+                chosen, pull = place, sign * z[other] * link[other] ** 2
         gene = -1
         if chosen >= 0:
             count -= 1

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from markergraph.analysis.expression import SCALE_NOTES
 from markergraph.analysis.markers.dao2010 import DRAWS
 from markergraph.analysis.markers.data import OWN, MarkerData
 from markergraph.analysis.markers.evidence import Evidence
 from markergraph.analysis.markers.labels import tail_against_controls
 from markergraph.analysis.markers.tables import searches
 from markergraph.analysis.samples.covariates import covariate_column
+from markergraph.analysis.scale import SCALE_NOTES
 from markergraph.analysis.search import Mined
 from markergraph.analysis.stats import SIGNIFICANT
 from markergraph.model.enrichment import EnrichmentResult
