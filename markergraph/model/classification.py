@@ -72,10 +72,10 @@ class ClassificationResult(Result):
 
     Holds one k, the largest up to 10, and every method but `random`, which has many draws.
     """
-    markers: pd.DataFrame = columns_of(name=str, cohort=str, rank=int, genes=str)
-    """Mined from all training samples.
+    markers: pd.DataFrame = columns_of(name=str, cohort=str, rank=int, genes=str, marker=str)
+    """The markers that classified each `cohort`, cut down to the genes that it measures.
 
-    They keep to the genes that `cohort` shares with those. The markers of folds are not kept.
+    `marker` is the name in markers.tsv; empty under `mine_again`. Those of folds are not kept.
     """
     overlap: pd.DataFrame = columns_of(
         cohort=str, method=str, size=int, other_size=int, shared=int, jaccard=float,

@@ -7,13 +7,13 @@ from typing import Any, ClassVar, Literal
 from markergraph.model.errors import InputError
 from markergraph.model.options import Options, option
 
-Baseline = Literal["genes", "probes", "random", "greedy_mi", "netcover"]
+Baseline = Literal["signature", "ridge", "genes", "probes", "random", "greedy_mi", "netcover"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class ClassifyOptions(Options):
     PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]] = {
-        "dao2010": {"cost": 1.0, "optimistic": True}
+        "dao2010": {"cost": 1.0, "optimistic": True, "mine_again": True}
     }
 
     preset: Literal["dao2010"] | None = option("Follow a paper's procedure.", None)
@@ -25,7 +25,7 @@ class ClassifyOptions(Options):
     )
     baselines: tuple[Baseline, ...] = option(
         "The methods that markers are compared with.",
-        ("genes", "probes", "random", "greedy_mi", "netcover"),
+        ("signature", "ridge", "genes", "probes", "random", "greedy_mi", "netcover"),
     )
     cost: float = option(
         "The SVM's penalty C for a misclassified training sample.", 0.01, least=1e-6, most=1e4
@@ -38,6 +38,11 @@ class ClassifyOptions(Options):
     optimistic: bool = option(
         "Beside cross-validation, give leave-one-out on markers mined from all samples, "
         "which overstates performance.",
+        False,
+    )
+    mine_again: bool = option(
+        "For each test cohort, mine the training cohort again on the genes that both measure, "
+        "in place of testing the reported markers.",
         False,
     )
     match_names: bool = option(

@@ -173,6 +173,7 @@ class Classifying:
             self.options,
             transfers=transfers,
             labels=self.mining.labels(draft.inputs),
+            found=draft.run.markers,
         )
         chosen = self.chosen.values() | {"where": self.wheres}
         draft.add("classification", result, chosen | self.options.values())

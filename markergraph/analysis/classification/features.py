@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
 
-from markergraph.analysis.activity import activities, activity_blocks
+from markergraph.analysis.activity import activity_blocks
 from markergraph.analysis.classification.greedy_mi import grow_by_information
 from markergraph.analysis.classification.netcover import grow_covers
-from markergraph.analysis.classification.values import Standardised, Values
+from markergraph.analysis.classification.ranked import RankedSets
+from markergraph.analysis.classification.ridge import ridge_slopes
+from markergraph.analysis.classification.values import Values
 from markergraph.analysis.expression import Prepared
 from markergraph.analysis.information import information
 from markergraph.analysis.markers import (
@@ -22,6 +22,7 @@ from markergraph.analysis.markers import (
     Design,
     ExpressionCache,
     Procedure,
+    Ranker,
     against_partner,
     distinct,
     label_rules,
@@ -33,27 +34,12 @@ from markergraph.analysis.stats import Floats
 from markergraph.model.inputs import Labels
 from markergraph.model.marker_options import MarkerOptions, Ranking
 
+Learned = Mapping[str, Sequence[RankedSets]]
+
 RANDOM_DRAWS = 10
 # The greedy baselines start from every gene while genes x samples stays below this.
 MAX_SEED_VALUES = 1_500_000
 MIN_SEEDS = 200
-
-
-@dataclass(frozen=True)
-class RankedSets:
-    """Sets of genes or probes, best first. A set's activity is one feature."""
-
-    names: pd.Index
-    sets: SignedSets
-    signed: bool = True
-
-    def weights(self, rows: pd.Index) -> sparse.csr_array:
-        """Sets by `rows`: what each row adds to each set's activity."""
-        return self.sets.measured_in(self.names, rows).mean_weights(len(rows), self.signed)
-
-    def activities(self, standardised: Standardised) -> Floats:
-        sets = self.sets.measured_in(self.names, standardised.names)
-        return activities(sets, standardised.values, self.signed).astype(np.float64)
 
 
 def classifying_ranking(options: MarkerOptions) -> Ranking:
@@ -65,7 +51,10 @@ def seed_count(samples: int) -> int:
 
 
 class Learner:
-    """Sees training samples and nothing else. `most` is how many features a baseline gives."""
+    """Sees training samples and nothing else. `most` is how many features a baseline gives.
+
+    Unless it is given `markers`, it mines them, and with them those of any further `rankings`.
+    """
 
     def __init__(
         self,
@@ -75,6 +64,9 @@ class Learner:
         options: MarkerOptions,
         most: int,
         labels: Labels | None = None,
+        *,
+        markers: RankedSets | None = None,
+        rankings: Sequence[Ranking] = (),
     ) -> None:
         self.groups, self.values, self.options, self.most = groups, values, options, most
         self._network = Adjacency.of(edges, values.genes.genes)
@@ -82,14 +74,20 @@ class Learner:
             values.genes, Design.of(groups.cohort.samples, groups.is_case, options)
         )
         self.linked = np.flatnonzero(np.diff(self._network.starts))
-        self.markers = self._mine(labels)
+        self.ranker = Ranker(self._network, options, self._cache, groups.is_case)
+        ranking, signed = classifying_ranking(options), options.activity == "signed"
+        self.mined = {} if markers else self._mine([ranking, *rankings], labels)
+        self.markers = markers or RankedSets(self._network.genes, self.mined[ranking], signed)
         self._gene_t = self._row_t(self._cache)
 
     def learn(self, methods: Sequence[str]) -> dict[str, list[RankedSets]]:
         """Each method's draws: several for random sets, and one for the rest."""
+        genes = self._network.genes
         draws: dict[str, Callable[[], list[RankedSets]]] = {
             "markers": lambda: [self.markers],
-            "genes": lambda: [self.top_genes(self.most)],
+            "signature": lambda: [self.signature(genes)],
+            "ridge": lambda: [self.ridge(genes)],
+            "genes": lambda: [self.top_genes(self.most, genes)],
             "probes": lambda: [self.top_probes(self.values.probes)] if self.values.probes else [],
             "random": self.random,
             "greedy_mi": lambda: [self.greedy_mi()],
@@ -97,23 +95,53 @@ class Learner:
         }
         return {method: found for method in methods if (found := draws[method]())}
 
-    def _mine(self, labels: Labels | None) -> RankedSets:
-        ranking, is_case = classifying_ranking(self.options), self.groups.is_case
+    def carry(self, learned: Learned, shared: Values) -> Learned:
+        """What was learned, frozen, for a cohort that measures only the `shared` rows."""
+        on_all_genes = {"signature": self.signature, "ridge": self.ridge}
+        return {
+            method: [on_all_genes[method](shared.genes.genes)]
+            if method in on_all_genes
+            else [draw.measured_in(shared.level(method).genes) for draw in draws]
+            for method, draws in learned.items()
+            if method != "probes" or shared.probes
+        }
+
+    def _mine(
+        self, rankings: Sequence[Ranking], labels: Labels | None
+    ) -> dict[Ranking, SignedSets]:
+        is_case = self.groups.is_case
         network, cases = self._network, self.groups.cohort.samples.index[is_case]
         if labels is None:
-            rules = label_rules([ranking], self.options, controls=int((~is_case).sum()))
+            rules = label_rules(rankings, self.options, controls=int((~is_case).sum()))
             procedure = Procedure(self.options, rules, self._cache)
             signs = procedure.label(is_case)
         else:
-            procedure = Procedure(self.options, {ranking: OWN}, self._cache)
+            procedure = Procedure(self.options, dict.fromkeys(rankings, OWN), self._cache)
             own = labels.signs.reindex(network.genes, columns=cases, fill_value=0)
             signs = {OWN: np.ascontiguousarray(own.to_numpy(np.int8))}
-        pools = procedure.search(dict.fromkeys(signs, network), signs)
-        sets = procedure.select(network, is_case, signs, pools)[ranking].sets
-        return RankedSets(network.genes, sets, self.options.activity == "signed")
+        found = procedure.repeat(network, is_case, signs)
+        return {ranking: selection.sets for ranking, selection in found.items()}
 
-    def top_genes(self, count: int) -> RankedSets:
-        return _top_rows(self.values.genes.genes, self._gene_t, count)
+    def top_genes(self, count: int, among: pd.Index) -> RankedSets:
+        return _top_rows(among, self._gene_t[self._network.genes.get_indexer(among)], count)
+
+    def signature(self, among: pd.Index) -> RankedSets:
+        """For each k, one set of as many top genes as the first k markers hold."""
+        sets = self.markers.measured_in(among).sets
+        firsts = np.sort(np.unique(sets.members >> 1, return_index=True)[1])
+        top = self.top_genes(len(firsts), among).sets.members
+        sizes = np.searchsorted(firsts, sets.starts[1:])
+        return RankedSets(among, SignedSets.of(top[:size] for size in sizes), cumulative=True)
+
+    def ridge(self, among: pd.Index) -> RankedSets:
+        rows = self._network.genes.get_indexer(among)
+        whole = len(rows) == len(self._network.genes)
+        slopes = ridge_slopes(
+            self._cache.standard[slice(None) if whole else rows], self.groups.is_case
+        )
+        everything = SignedSets.of([2 * np.arange(len(among), dtype=np.int32)])
+        # An activity is a mean, so its slopes are scaled up to give the sum.
+        return RankedSets(among, everything, slopes=slopes * len(among))
 
     def top_probes(self, probes: Prepared) -> RankedSets:
         return _top_rows(

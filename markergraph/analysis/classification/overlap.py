@@ -3,22 +3,26 @@
 import numpy as np
 
 from markergraph.analysis.classification.features import Learner
+from markergraph.analysis.classification.ranked import RankedSets
 
 
-def overlap(name: str, first: Learner, second: Learner) -> list[dict[str, object]]:
+def overlap(
+    name: str, tested: RankedSets, first: Learner, second: Learner
+) -> list[dict[str, object]]:
     """Markers beside as many single genes: larger lists overlap more by chance alone.
 
-    Both learners must have the same genes.
+    `tested` are the first cohort's markers, on the shared genes in which `second` was mined.
     """
-    markers = first.markers.sets, second.markers.sets
+    markers = tested.sets, second.markers.sets
     sizes = [len(np.unique(sets.members >> 1)) for sets in markers]
     if not all(sizes):
         return []
-    genes = first.top_genes(sizes[0]).sets, second.top_genes(sizes[1]).sets
+    among = tested.names
+    genes = first.top_genes(sizes[0], among).sets, second.top_genes(sizes[1], among).sets
     rows: list[dict[str, object]] = []
     for method, (own, other), pool in (
-        ("markers", markers, len(first.linked)),
-        ("genes", genes, len(first.values.genes.genes)),
+        ("markers", markers, len(second.linked)),
+        ("genes", genes, len(among)),
     ):
         size, other_size = len(np.unique(own.members)), len(np.unique(other.members))
         shared = len(np.intersect1d(own.members, other.members))

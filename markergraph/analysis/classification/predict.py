@@ -87,7 +87,7 @@ def predict(
         ),
         notes=tuple(notes),
         methods=f"Samples were scored by a linear SVM on the top {k} markers of {result.training} "
-        f"(mined on the genes of {name}), each standardised by the means and standard deviations "
+        f"(fitted on the genes of {name}), each standardised by the means and standard deviations "
         f"of {reference.name}.",
     )
 
@@ -138,7 +138,7 @@ def _fitting_classifier(
     if not fitting:
         raise InputError(
             f"The genes of {own} carry at most {max(covered.values()):.0%} of a classifier's "
-            f"weight. Classify again with {own} as a validation cohort, which mines on its genes."
+            f"weight. Classify again with {own} as a validation cohort, to fit one to its genes."
         )
     best = max(fitting, key=lambda name: (name == own, covered[name], name == result.training))
     return best, candidates[best]

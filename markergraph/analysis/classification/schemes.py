@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from operator import call
 from typing import Any
 
@@ -12,9 +13,15 @@ import numpy as np
 import pandas as pd
 
 from markergraph.analysis.classification import tables, wording
-from markergraph.analysis.classification.features import Learner, seed_count
+from markergraph.analysis.classification.features import (
+    Learned,
+    Learner,
+    classifying_ranking,
+    seed_count,
+)
 from markergraph.analysis.classification.overlap import overlap
 from markergraph.analysis.classification.questions import Questions, check_shared_genes
+from markergraph.analysis.classification.ranked import RankedSets
 from markergraph.analysis.classification.tables import Part, Test
 from markergraph.analysis.classification.trials import (
     MAX_OPTIMISTIC_FOLDS,
@@ -22,7 +29,9 @@ from markergraph.analysis.classification.trials import (
     Standardiser,
     Trainer,
 )
+from markergraph.analysis.classification.validation import options_allowed, validate
 from markergraph.analysis.classification.values import Values, by_other_folds, on_its_own
+from markergraph.analysis.markers import find_markers
 from markergraph.analysis.resampling import run_each
 from markergraph.analysis.samples.covariates import settle_covariates
 from markergraph.analysis.samples.groups import Groups
@@ -31,9 +40,10 @@ from markergraph.analysis.samples.patients import identify
 from markergraph.analysis.stats import Mask
 from markergraph.model.classification import ClassificationResult
 from markergraph.model.classify_options import ClassifyOptions
-from markergraph.model.errors import InputError
+from markergraph.model.errors import listed
 from markergraph.model.inputs import Cohort, Labels
 from markergraph.model.marker_options import MarkerOptions
+from markergraph.model.markers import MarkerResult
 
 MIN_TO_CROSS_VALIDATE = 3
 TOO_FEW = f"is not cross-validated: that takes {MIN_TO_CROSS_VALIDATE} patients in each group."
@@ -70,19 +80,25 @@ def classify(
     *,
     transfers: Sequence[Cohort] = (),
     labels: Labels | None = None,
+    found: MarkerResult | None = None,
 ) -> ClassificationResult:
     """Measure how well markers, and each baseline, classify samples that they have not seen.
 
     Each of `tests` is classified by what `training` alone shows. Without any, or on request,
     `training` is cross-validated. Each of `transfers` is cross-validated on the transfer question,
     with the features of `training`. `labels` of the training cases replace the label rule.
+    `found` holds the markers of `training` under these options; left out, they are mined.
     """
     training = training.remembering()
     settled = settle_covariates(training.samples, marker_options.covariates)
     marker_options = replace(marker_options, covariates=settled)
     questions = Questions.of(training, tests, transfers, marker_options, options, labels)
     groups, trainer = questions.training, Trainer(edges, marker_options, options)
-    schemes = Schemes(groups, trainer, labels)
+    if found is None:
+        quiet = replace(marker_options, permutations=0, rewirings=0, resamples=0)
+        found = find_markers(training, edges, quiet, labels=labels)
+    carried = bool(tests or transfers) and not options.mine_again
+    schemes = Schemes.of(groups, trainer, labels, found, with_baselines=carried)
     within = options.cross_validate or not tests
     folds = schemes.folds(groups) if within and labels is None else []
 
@@ -102,7 +118,7 @@ def classify(
 
     done = [test for part in parts for test in part.tests]
     verdict, findings = wording.findings(done, options.ks)
-    return ClassificationResult(
+    result = ClassificationResult(
         training=training.name,
         case=" or ".join(groups.names(case=True))
         if not marker_options.case
@@ -114,6 +130,8 @@ def classify(
         methods=wording.methods(done, marker_options, options),
         **tables.tables(parts, options.ks),
     )
+    on_markers = wording.validation_findings(result.validation, found)
+    return replace(result, findings=(*findings, *on_markers))
 
 
 @dataclass(frozen=True)
@@ -121,6 +139,29 @@ class Schemes:
     training: Groups
     trainer: Trainer
     labels: Labels | None
+    found: MarkerResult
+    learner: Learner
+    """Has seen all training samples and genes, and holds the reported markers."""
+    learned: Learned
+
+    @classmethod
+    def of(
+        cls,
+        training: Groups,
+        trainer: Trainer,
+        labels: Labels | None,
+        found: MarkerResult,
+        *,
+        with_baselines: bool,
+    ) -> Schemes:
+        options = trainer.marker_options
+        ranking, signed = classifying_ranking(options), options.activity == "signed"
+        markers = RankedSets.reported(found, ranking, signed)
+        learner = trainer.learner(training, trainer.prepare(training)[0], markers=markers)
+        methods = [[method] for method in trainer.methods if with_baselines]
+        parts = run_each(learner.learn, methods, "Learning the baselines") if methods else []
+        learned = {method: draws for part in parts for method, draws in part.items()}
+        return cls(training, trainer, labels, found, learner, learned)
 
     def folds(self, groups: Groups) -> list[Mask]:
         """Each fold's held-out samples. Training always keeps 2 patients of either group."""
@@ -132,7 +173,9 @@ class Schemes:
 
     def across(self, groups: Groups) -> Part:
         name, is_case = groups.cohort.name, self.training.is_case
-        groups, learner, unseen, notes = self._align_cohorts(groups)
+        groups, seen, unseen, notes = self._align_cohorts(groups)
+        learned = self._carried(name, seen, notes)
+        (markers,) = learned["markers"]
         standardisers: list[Standardiser] = [on_its_own]
         share, own_share, calibrated = is_case.mean(), groups.is_case.mean(), True
         if abs(own_share - share) > MAX_BALANCE_GAP + 1e-9:
@@ -144,35 +187,38 @@ class Schemes:
                 f"{self.training.cohort.name}, which would move the threshold. So accuracy, "
                 f"sensitivity and specificity {RECALIBRATED if calibrated else WITHHELD}"
             )
-        learned = learner.learn(self.trainer.methods)
-        scored = self.trainer.score(learned, is_case, learner.values, unseen, standardisers)
-        part = self._fitted(groups, learner)
+        scored = self.trainer.score(learned, is_case, seen, unseen, standardisers)
+        part = self._fitted(groups, markers, seen)
         part.tests.append(Test.of(name, "across", groups, scored, calibrated=calibrated))
         part.notes[:0] = notes
-        if self.labels is None and groups.fewest_patients >= 2:
-            try:
-                part.overlap += overlap(name, learner, self.trainer.learner(groups, unseen))
-            except InputError as cause:
-                part.notes.append(f"{name} cannot itself be mined to measure overlap. {cause}")
+        if groups.fewest_patients < 2:
+            part.notes.append(f"{name} has too few patients to test each marker on its own.")
+            return part
+        options, said = options_allowed(groups, self.trainer.marker_options)
+        there = Learner(groups, unseen, self.trainer.edges, options, 0, rankings=options.rankings)
+        part.validation += validate(self.found, there)
+        part.notes += said
+        if self.labels is None:
+            part.overlap += overlap(name, markers, self.learner, there)
         return part
 
     def transfer(self, groups: Groups) -> Part:
         name = f"{groups.cohort.name} (transfer)"
-        groups, learner, _, notes = self._align_cohorts(groups)
+        groups, seen, _, notes = self._align_cohorts(groups)
         if not (folds := self.folds(groups)):
             return Part(notes=[*notes, f"{name} {TOO_FEW}"])
-        learned = learner.learn(self.trainer.methods)
+        learned = self._carried(groups.cohort.name, seen, notes)
         by_fold = [self.trainer.fold(groups, held, learned) for held in folds]
         part = _pooled(name, "transfer", groups, folds, by_fold)
-        part.markers += tables.marker_rows(name, learner.markers)
+        part.markers += tables.marker_rows(name, learned["markers"][0])
         part.notes += notes
         return part
 
     def whole(self, optimistic: bool) -> Part:
         """The classifier on every training gene."""
-        groups, methods = self.training, self.trainer.methods
-        learner = self.trainer.learner(groups, self.trainer.prepare(groups)[0], self.labels)
-        part = self._fitted(groups, learner)
+        groups, methods, learner = self.training, self.trainer.methods, self.learner
+        markers = learner.markers.measured_in(learner.values.genes.genes)
+        part = self._fitted(groups, markers, learner.values)
         if optimistic:
             learned = learner.learn([method for method in methods if method != "random"])
             scored = self.trainer.leave_one_out(learned, groups.is_case, learner.values)
@@ -190,9 +236,9 @@ class Schemes:
             )
         return part
 
-    def _fitted(self, platform: Groups, learner: Learner) -> Part:
-        name, markers, is_case = platform.cohort.name, learner.markers, self.training.is_case
-        classifiers, weights = self.trainer.linear_models(name, markers, is_case, learner.values)
+    def _fitted(self, platform: Groups, markers: RankedSets, values: Values) -> Part:
+        name, is_case = platform.cohort.name, self.training.is_case
+        classifiers, weights = self.trainer.linear_models(name, markers, is_case, values)
         part = Part(groups=tables.group_rows(platform), classifiers=classifiers, weights=weights)
         part.markers += tables.marker_rows(name, markers)
         if 0 < (found := len(markers.sets)) < max(self.trainer.options.ks):
@@ -201,20 +247,32 @@ class Schemes:
             )
         return part
 
-    def _align_cohorts(self, groups: Groups) -> tuple[Groups, Learner, Values, list[str]]:
+    def _carried(self, name: str, seen: Values, notes: list[str]) -> Learned:
+        """Every method's features on the genes that a test cohort shares. Adds to `notes`."""
+        genes, markers = seen.genes.genes, self.learner.markers
+        shares = f"{name} shares {len(genes):,} usable genes with {self.training.cohort.name}"
+        if self.trainer.options.mine_again:
+            notes.append(f"{shares}; every method is trained again on those.")
+            learner = self.trainer.learner(self.training, seen, self.labels)
+            return learner.learn(self.trainer.methods)
+        if lacking := list(compress(markers.markers, ~markers.measurable(genes))):
+            shares += (
+                f", so classification passes over {len(lacking)} of the {len(markers.markers)} "
+                f"markers, with too few genes measured: {listed(lacking, 12)}"
+            )
+        notes.append(f"{shares}.")
+        return self.learner.carry(self.learned, seen)
+
+    def _align_cohorts(self, groups: Groups) -> tuple[Groups, Values, Values, list[str]]:
         """Leave out what training has seen, and keep both cohorts to the genes that they share."""
         training, test = self.training.cohort, groups.cohort
         cause = f"their expression repeats that of a sample of {training.name}."
         groups, notes = without_patients(groups, shared_by_profile(training, test), cause)
-        (seen,), (unseen,) = self.trainer.prepare(self.training), self.trainer.prepare(groups)
+        seen, (unseen,) = self.learner.values, self.trainer.prepare(groups)
         notes += [*identify(test).notes, unseen.genes.preparation.note(test.name)]
         seen, unseen = seen.shared_with(unseen), unseen.shared_with(seen)
         check_shared_genes(len(seen.genes.genes), training, test)
-        notes.append(
-            f"{test.name} shares {len(seen.genes.genes):,} usable genes with {training.name}; "
-            "every method is trained again on those."
-        )
-        return groups, self.trainer.learner(self.training, seen, self.labels), unseen, notes
+        return groups, seen, unseen, notes
 
 
 def _pooled(

@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from markergraph.analysis.classification import metrics
-from markergraph.analysis.classification.features import RankedSets
 from markergraph.analysis.classification.metrics import Difference
+from markergraph.analysis.classification.ranked import RankedSets
 from markergraph.analysis.classification.trials import Scored
 from markergraph.analysis.network import signed_names
 from markergraph.analysis.samples.groups import Groups
@@ -87,6 +87,7 @@ class Part:
     tests: list[Test] = field(default_factory=list)
     groups: list[Row] = field(default_factory=list)
     markers: list[Row] = field(default_factory=list)
+    validation: list[Row] = field(default_factory=list)
     overlap: list[Row] = field(default_factory=list)
     classifiers: list[Row] = field(default_factory=list)
     weights: list[Row] = field(default_factory=list)
@@ -105,7 +106,7 @@ def tables(parts: Sequence[Part], ks: Sequence[int]) -> dict[str, Any]:
         "comparisons": [row for test in tests for row in _comparisons(test, ks)],
         "scores": [row for test in tests for row in _scores(test, ks)],
     }
-    for name in ("groups", "markers", "overlap", "classifiers", "weights"):
+    for name in ("groups", "markers", "validation", "overlap", "classifiers", "weights"):
         rows[name] = [row for part in parts for row in getattr(part, name)]
     return {name: pd.DataFrame(own) for name, own in rows.items()}
 
@@ -127,6 +128,7 @@ def marker_rows(cohort: str, markers: RankedSets) -> list[Row]:
             "cohort": cohort,
             "rank": rank,
             "genes": " ".join(signed_names(markers.sets[rank - 1], genes)),
+            "marker": markers.markers[rank - 1] if markers.markers else "",
         }
         for rank in range(1, len(markers.sets) + 1)
     ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from markergraph.analysis.activity import Scaler
-from markergraph.analysis.classification.features import Learner, RankedSets
+from markergraph.analysis.classification.features import Learned, Learner
+from markergraph.analysis.classification.ranked import RankedSets
 from markergraph.analysis.classification.svm import fit_svm, held_out_scores
 from markergraph.analysis.classification.values import Standardised, Values, on_its_own
 from markergraph.analysis.expression import Prepared
@@ -20,7 +21,6 @@ from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.inputs import Labels
 from markergraph.model.marker_options import MarkerOptions
 
-Learned = Mapping[str, Sequence[RankedSets]]
 Standardiser = Callable[[Prepared], Standardised]
 
 # With more samples, leave-one-out holds out a few at a time.
@@ -53,9 +53,15 @@ class Trainer:
         cohorts = (groups.cohort for groups in others)
         return Values.learned(training.cohort, *cohorts, probes="probes" in self.options.baselines)
 
-    def learner(self, groups: Groups, values: Values, labels: Labels | None = None) -> Learner:
-        most = max(self.options.ks)
-        return Learner(groups, values, self.edges, self.marker_options, most, labels)
+    def learner(
+        self,
+        groups: Groups,
+        values: Values,
+        labels: Labels | None = None,
+        markers: RankedSets | None = None,
+    ) -> Learner:
+        options, most = self.marker_options, max(self.options.ks)
+        return Learner(groups, values, self.edges, options, most, labels, markers=markers)
 
     def fold(self, groups: Groups, held: Mask, learned: Learned | None = None) -> dict[str, Scored]:
         """Score the held-out samples. Unless features are given, the others yield those too."""
@@ -89,9 +95,10 @@ class Trainer:
                 activities = features.activities(known)
                 new_activities = np.array([features.activities(each) for each in new])
                 for place, k in enumerate(self.options.ks):
-                    slopes, intercept = fit_svm(activities[:k], is_case, self.options.cost)
-                    scores[:, draw, place] = slopes @ new_activities[:, :k] + intercept
-            scored[method] = Scored(scores[0], scores[-1] > 0, len(draws[0].sets))
+                    top = features.top(k)
+                    slopes, intercept = fit_svm(activities[top], is_case, self.options.cost)
+                    scores[:, draw, place] = slopes @ new_activities[:, top] + intercept
+            scored[method] = Scored(scores[0], scores[-1] > 0, draws[0].count)
         return scored
 
     def leave_one_out(self, learned: Learned, is_case: Mask, values: Values) -> dict[str, Scored]:
@@ -102,10 +109,10 @@ class Trainer:
             rows = used_rows([features], values.level(method))
             activities = features.activities(on_its_own(rows))
             scores = [
-                held_out_scores(activities[:k], is_case, folds, self.options.cost)
+                held_out_scores(activities[features.top(k)], is_case, folds, self.options.cost)
                 for k in self.options.ks
             ]
-            scored[method] = Scored(np.array([scores]), np.array([scores]) > 0, len(features.sets))
+            scored[method] = Scored(np.array([scores]), np.array([scores]) > 0, features.count)
         return scored
 
     def linear_models(

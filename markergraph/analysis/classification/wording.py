@@ -3,21 +3,27 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from markergraph.analysis.classification.features import RANDOM_DRAWS, classifying_ranking
 from markergraph.analysis.classification.metrics import Difference
+from markergraph.analysis.classification.ranked import ENOUGH_GENES
 from markergraph.analysis.classification.tables import Test, primary_places
 from markergraph.model.classification import METHOD_NAMES
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.errors import listed
 from markergraph.model.marker_options import MarkerOptions
+from markergraph.model.markers import MarkerResult
 from markergraph.model.p_values import format_p
 
 VERDICTS = {
-    "better": "Markers classify better than single genes",
-    "worse": "Markers classify worse than single genes",
-    "tie": "Markers and single genes cannot be told apart as classifiers",
+    "better": "Markers classify better than {}",
+    "worse": "Markers classify worse than {}",
+    "tie": "Markers and {} cannot be told apart as classifiers",
 }
+# The verdict is against the first of these that is among the baselines.
+RIVALS = ("signature", "genes")
+LEADING = 10
 SETTINGS = {
     "across": "On {name}",
     "within": "Cross-validated within {name}",
@@ -26,6 +32,8 @@ SETTINGS = {
     "optimistic",
 }
 BASELINE_METHODS = {
+    "signature": "the signed mean of as many top genes by t as the K markers hold",
+    "ridge": "ridge regression on all genes (penalty equal to their number)",
     "genes": "single genes ranked by t",
     "probes": "single probes ranked by t",
     "random": f"random gene sets of the markers' sizes (mean of {RANDOM_DRAWS} draws)",
@@ -44,30 +52,69 @@ def _verdict(tests: Sequence[Test], ks: Sequence[int]) -> tuple[str, str]:
     """Other cohorts decide. Cross-validation does where there are none."""
     deciding = [test for test in tests if test.scheme == "across"]
     deciding = deciding or [test for test in tests if test.scheme == "within"]
-    compared = [test for test in deciding if test.has("markers") and test.has("genes")]
+    rival = next((each for each in RIVALS if any(each in t.scored for t in tests)), RIVALS[0])
+    compared = [test for test in deciding if test.has("markers") and test.has(rival)]
     if not compared:
         if not deciding:
             cause = "there are too few samples to test on"
         elif any(test.has("markers") for test in deciding):
-            cause = "genes is not among the baselines"
+            cause = "signature is not among the baselines"
         else:
             shared = deciding[0].scheme == "across"
-            cause = "no marker was found" + " among the genes that the cohorts share" * shared
-        return "untested", f"Markers were not compared with single genes: {cause}."
+            cause = "no marker was found" + " with enough of its genes in both cohorts" * shared
+        return "untested", f"Markers were not compared with {METHOD_NAMES[rival]}: {cause}."
     places = primary_places(ks)
-    difference = Difference.mean([test.against("genes", places) for test in compared])
-    markers, genes = (
-        np.mean([test.auc(method, places) for test in compared]) for method in ("markers", "genes")
+    difference = Difference.mean([test.against(rival, places) for test in compared])
+    markers, theirs = (
+        np.mean([test.auc(method, places) for test in compared]) for method in ("markers", rival)
     )
     where = "on" if compared[0].scheme == "across" else "cross-validated within"
     low, high = difference.interval
     doubt = f", 95% interval {low:+.2f} to {high:+.2f}, P = {format_p(difference.p)}"
+    clear = [
+        str(ks[place])
+        for place in places
+        if Difference.mean([test.against(rival, [place]) for test in compared]).outcome
+        == difference.outcome
+    ]
+    partly = difference.outcome != "tie" and 0 < len(clear) < len(places)
     return difference.outcome, (
-        f"{VERDICTS[difference.outcome]}: mean AUC {markers:.2f} against {genes:.2f} at "
+        f"{VERDICTS[difference.outcome].format(METHOD_NAMES[rival])}: "
+        f"mean AUC {markers:.2f} against {theirs:.2f} at "
         f"K = {listed(ks[place] for place in places)}, {where} "
         f"{_joined([test.name for test in compared])} "
         f"(difference {difference.value:+.2f}{doubt * difference.testable})."
+        + f" The difference is clear only at K = {_joined(clear)}."
+        * partly
     )
+
+
+def validation_findings(validation: pd.DataFrame, found: MarkerResult) -> list[str]:
+    """A sentence for each cohort, on the rankings that are worth reporting."""
+    sentences = []
+    rows = validation[validation["marker"].isin(found.reported["name"])]
+    for cohort, own in rows.groupby("cohort", sort=False):
+        clauses = [_how_many_hold(str(name), of) for name, of in own.groupby("ranking", sort=False)]
+        sentences.append(f"In {cohort}, {'; '.join(clauses)}.")
+    return sentences
+
+
+def _how_many_hold(ranking: str, rows: pd.DataFrame) -> str:
+    noun = "complexes" if ranking == "complex" else f"{ranking} markers"
+    tested = rows[rows["auc"].notna()]
+    if tested.empty:
+        return f"none of the {noun} has enough genes measured"
+    which = f"{len(tested)} {noun}" + " with enough genes measured" * (len(tested) < len(rows))
+    again = tested["found_again"].sum()
+    again = f"{again} {'is' if again == 1 else 'are'} found again when it is mined"
+    if ranking == "subgroup":
+        # They claim no difference between the groups.
+        return f"of the {which}, {again}"
+    clause = f"{tested['holds'].sum()} of the {which} hold and {again}"
+    if ranking == "complex" and len(tested) > LEADING:
+        holding, recurring = tested[["holds", "found_again"]].head(LEADING).sum()
+        clause += f" (of the first {LEADING}: {holding} and {recurring})"
+    return clause
 
 
 def _about(test: Test, ks: Sequence[int]) -> str:
@@ -101,15 +148,23 @@ def methods(tests: Sequence[Test], own: MarkerOptions, options: ClassifyOptions)
         f"groups weighted equally) on the standardised activities of the top K = "
         f"{listed(options.ks, 50)} markers of the {classifying_ranking(own)} ranking."
     ]
+    carried = (
+        "the classifiers' markers were mined again from the training samples, on the shared genes"
+        if options.mine_again
+        else "the markers and the baselines' gene sets were frozen; a set was passed over unless "
+        f"over half of its genes, or {ENOUGH_GENES}, were measured there"
+    )
     for scheme in dict.fromkeys(test.scheme for test in tests):
         alike = [test for test in tests if test.scheme == scheme]
         names = _joined([test.name.removesuffix(f" ({scheme})") for test in alike])
         folds = f"{alike[0].folds}-fold cross-validation that kept each patient's samples together"
         sentences.append(
             {
-                "across": f"For the test on {names}, markers were mined from the training samples "
-                "on the genes measured in both cohorts, each cohort was standardised on its own "
-                "without its groups, and samples or patients present in both were left out.",
+                "across": f"For the test on {names}, {carried}. Each cohort was standardised on "
+                "its own without its groups, and samples or patients present in both were left "
+                "out. A marker was said to hold where its frozen activity was higher in the cases "
+                "(two-sided t-test on patients, P <= 0.05), and to be found again where over half "
+                "of its measured genes lay, with their signs, in one marker mined there.",
                 "within": f"Within {names}, gene filters, labels, mining, ranking and "
                 f"standardisation were redone in every fold of a {folds}.",
                 "transfer": f"In {names}, the training cohort's markers were used to tell "
@@ -123,11 +178,11 @@ def methods(tests: Sequence[Test], own: MarkerOptions, options: ClassifyOptions)
     if used:
         sentences.append(f"The baselines, treated alike, were {_joined(used)}.")
     sentences.append(
-        "AUC intervals are Newcombe's score intervals, and methods were compared by DeLong's "
-        "paired test with the patient as the unit."
+        "AUC intervals are score intervals (Newcombe 2006), and methods were compared by a paired "
+        "test (DeLong et al. 1988) with the patient as the unit."
     )
     if any(test.folds for test in tests):
-        sentences.append("In cross-validation both carry the correction of Nadeau and Bengio.")
+        sentences.append("In cross-validation both were corrected (Nadeau and Bengio 2003).")
     return " ".join(sentences)
 
 
