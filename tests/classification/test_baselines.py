@@ -113,7 +113,8 @@ def test_single_genes_are_the_best_by_welchs_t(first, edges):
     values, is_case = trained.values.genes.values, trained.groups.is_case
     t = stats.ttest_ind(values[:, is_case], values[:, ~is_case], axis=1, equal_var=False).statistic
     best = np.argsort(-np.abs(t))[:10]
-    assert trained.top_genes(10).sets.members.tolist() == (2 * best + (t[best] < 0)).tolist()
+    top = trained.top_genes(10, trained.values.genes.genes)
+    assert top.sets.members.tolist() == (2 * best + (t[best] < 0)).tolist()
 
 
 def test_random_sets_have_the_markers_sizes_and_differ_between_draws(first, edges):

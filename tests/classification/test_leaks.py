@@ -53,7 +53,7 @@ def test_no_step_of_cross_validation_sees_a_held_out_sample(first, edges):
         for each in (cohort, with_values(cohort, values))
     )
     honest, leaky = first.name, f"{first.name} (optimistic)"
-    assert set(before[honest].index) == {"markers", "genes", "probes", "greedy_mi", "netcover"}
+    assert set(before[honest].index) == {"markers", *options.baselines} - {"random"}
     assert before[honest].to_dict() == after[honest].to_dict()
     assert before[leaky, "genes"] != after[leaky, "genes"]
 

@@ -32,7 +32,7 @@ HOT = {
 
 
 def test_every_method_has_one_row_for_each_k(result):
-    methods = ["markers", "genes", "random", "greedy_mi", "netcover"]
+    methods = ["markers", "signature", "ridge", "genes", "random", "greedy_mi", "netcover"]
     rows = result.performance[["method", "k"]].to_numpy().tolist()
     assert rows == [[method, k] for method in methods for k in (1, 5, 20)]
     assert result.performance.notna().all().all()
@@ -120,7 +120,9 @@ def test_a_validation_cohort_may_name_its_groups_differently(first, second, edge
         "validate_control": ("healthy",),
     }
     other = classify(first, [test], edges, TUMOUR, quick(**names))
-    assert other.scores.equals(result.scores.query("method in ('markers', 'genes')"))
+    assert other.scores.equals(
+        result.scores.query("method in ('markers', 'genes')").reset_index(drop=True)
+    )
 
 
 def test_transfer_cross_validates_another_question_with_the_training_markers(first, second, edges):
