@@ -3,6 +3,7 @@
 import re
 import zlib
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -11,19 +12,21 @@ from numpy.typing import NDArray
 
 from markergraph.loaders import columns as called
 from markergraph.loaders import limits
+from markergraph.loaders.decisions import Decisions
 from markergraph.loaders.geo import read_platform
-from markergraph.loaders.matrix import NAME_COLUMNS, NOT_VALUES, UNNAMED, RawMatrix
+from markergraph.loaders.matrix import NAME_COLUMNS, UNNAMED, RawMatrix
+from markergraph.loaders.not_expression import only_genes, only_samples, without_summary_rows
 from markergraph.loaders.resolve import ALIAS, Resolved, look_up, resolve
-from markergraph.loaders.sample_names import best_column, check_distinct, short_names
-from markergraph.loaders.words import TOTALS, find, key, named
+from markergraph.loaders.sample_names import check_distinct, rows_by_column, short_names
+from markergraph.loaders.words import find, key, named
 from markergraph.model.errors import InputError, listed
 from markergraph.model.inputs import GeneNames
 from markergraph.model.sources import Side
 
 GENE_COLUMNS = (*called.SYMBOLS, *called.GENE_IDS)
-# The reads that STAR and HTSeq could not assign.
-SUMMARY_ROW = r"N_(unmapped|multimapping|noFeature|ambiguous)|__\w+"
 GENE_LIKE = r"(?i)ENS[A-Z]*G\d.*|.*_at|ILMN_\d+|TP53|GAPDH|ACTB|MYC|EGFR"
+SYMBOL_LIKE = r"[A-Z][A-Za-z-]{1,7}(\d{1,3}[A-Za-z-]{0,3}\d?)?"
+VERSION = r"^(ENS[A-Z]*\d+|[NX][MR]_\d+)\.\d+$"
 SAMPLE_LIKE = r"GSM\d+|TCGA[-._].*|[SED]RR\d+"
 
 
@@ -38,38 +41,33 @@ class Rows:
 
 
 def genes_in_rows(
-    matrix: RawMatrix, side: Side | None, sheet: pd.DataFrame | None, names: GeneNames | None
-) -> tuple[RawMatrix, list[str]]:
-    first = matrix.rows.iloc[:, 0]
+    matrix: RawMatrix,
+    side: Side | None,
+    sheet: pd.DataFrame | None,
+    names: GeneNames | None,
+    decisions: Decisions,
+) -> RawMatrix:
+    """A row for each gene and a column for each sample, and nothing else."""
     if matrix.rows.shape[1] == 1 and key(matrix.rows.columns[0]) not in NAME_COLUMNS:
-        _check_not_values(first, matrix)
-    # A row of class labels, taken for a gene, would predict those classes perfectly.
-    about = first.str.lower().isin([*TOTALS, *called.ABOUT_SAMPLES])
-    summary = (about | first.str.fullmatch(SUMMARY_ROW)).to_numpy(bool)
-    empty = (matrix.rows == "").all(axis=1).to_numpy(copy=True)
-    empty[empty] = np.isnan(matrix.values[empty]).all(axis=1)
-    if (summary | empty).all():
-        raise InputError("The table has no rows of values.", matrix.path, matrix.header_line)
-    if not (keep := ~summary & ~empty).all():
-        matrix = replace(matrix, values=matrix.values[keep], rows=matrix.rows[keep])
-    notes = (
-        [f"Left out rows that are not genes: {listed(first[summary])}."] if summary.any() else []
-    )
+        _check_not_values(matrix.rows.iloc[:, 0], matrix)
+    matrix = without_summary_rows(matrix, decisions)
     lines = [matrix.header_line] * len(matrix.columns)
-    if (side or matrix.genes_in or _side(matrix, sheet, names)) == "columns":
+    side = side or matrix.genes_in
+    if side is None:
+        side = decisions.options["genes_in"] = _side(matrix, sheet, names)
+    if side == "columns":
         lines = [matrix.header_line and line for line in matrix.rows.index]
-        matrix = _transposed(matrix)
-        notes.append("The matrix has samples in rows and genes in columns.")
-    elif unread := [name for name in matrix.rows.columns[1:] if key(name) not in NOT_VALUES]:
-        notes.append(f"These columns hold text, so they are not samples: {listed(unread)}.")
+        decisions.note("The matrix has samples in rows and genes in columns.")
+        matrix = without_summary_rows(_transposed(matrix), decisions)
+    else:
+        about_genes = {*NAME_COLUMNS, *called.ABOUT_GENES, *called.TRANSCRIPTS}
+        if unread := [name for name in matrix.rows.columns[1:] if key(name) not in about_genes]:
+            decisions.note(f"These columns are not samples: {listed(unread)}.")
     limits.check(len(matrix.columns), limits.SAMPLES, "samples", matrix.path)
     limits.check(len(matrix.rows), limits.GENES, "genes", matrix.path)
     check_distinct(matrix.columns, lines, matrix.path)
-    matrix = replace(matrix, columns=short_names(matrix.columns))
-    if (totals := matrix.columns.str.lower().isin(TOTALS)).any():
-        notes.append(f"Left out the summary columns {listed(matrix.columns[totals])}.")
-        matrix = replace(matrix, values=matrix.values[:, ~totals], columns=matrix.columns[~totals])
-    return matrix, notes
+    matrix = only_genes(only_samples(matrix, decisions), decisions)
+    return replace(matrix, columns=short_names(matrix.columns))
 
 
 def _check_not_values(names: pd.Series, matrix: RawMatrix) -> None:
@@ -89,7 +87,9 @@ def _side(matrix: RawMatrix, sheet: pd.DataFrame | None, names: GeneNames | None
     def in_sheet(labels: pd.Series) -> float:
         if sheet is None:
             return 0
-        return best_column(sheet, pd.Index(labels.unique()))[1] / min(len(sheet), len(labels))
+        found = rows_by_column(sheet, pd.Index(labels.unique()[: 2000 + 10 * len(sheet)])).values()
+        most = max((int((rows >= 0).sum()) for rows in found), default=0)
+        return most / min(len(sheet), len(labels))
 
     def known_genes(labels: pd.Series) -> float:
         # Samples are often numbered, and most small numbers are Entrez ids.
@@ -119,6 +119,12 @@ def _sample_column(rows: pd.DataFrame) -> str:
 
 
 def _transposed(matrix: RawMatrix) -> RawMatrix:
+    if matrix.sheet is not None:
+        raise InputError(
+            f"The row '{matrix.sheet.columns[0]}' holds words, where each row should be a sample's "
+            "values. Correct it, or remove it.",
+            matrix.path,
+        )
     column = _sample_column(matrix.rows)
     samples = pd.Index(matrix.rows[column])
     about = matrix.rows.drop(columns=[column, UNNAMED], errors="ignore")
@@ -136,6 +142,7 @@ def _is_numbering(cells: pd.Series) -> bool:
 def resolved_rows(
     matrix: RawMatrix,
     names: GeneNames | None,
+    decisions: Decisions,
     gene_column: str | None = None,
     platform: Path | None = None,
 ) -> Rows:
@@ -146,7 +153,11 @@ def resolved_rows(
     elif not platform:
         own = [name for name in own or rows if not _is_numbering(rows[name])]
     own = own or list(rows.columns[:1])
-    probe = find(own, (*called.PROBES, *called.GENE_IDS)) or own[0]
+    # Of columns that no name marks, one that repeats a few values cannot name genes.
+    varied = [name for name in own if rows[name].nunique() * 2 > len(rows)]
+    probe = find(own, (*called.PROBES, *called.GENE_IDS)) or (varied or own)[0]
+    if platform and matrix.of_transcripts:
+        probe = str(rows.columns[0])
     if platform:
         written = _through_platform(rows[probe], platform, matrix.path)
     else:
@@ -155,6 +166,12 @@ def resolved_rows(
         spare = [] if gene_column or not names else [find(rows, ["description"])]
         written = rows[genes or [probe, *filter(None, spare)]]
         _check_not_numbered(written, matrix, bool(gene_column))
+        _check_same_genes(rows[genes], names, matrix)
+        if rows.shape[1] > 1 and not gene_column and matrix.genes_in is None:
+            decisions.note(f"Genes are named by {listed(written)}.")
+            # Naming one of several columns would lose the genes that only the others name.
+            if written.shape[1] == 1 and probe in written and probe != UNNAMED:
+                decisions.options["gene_column"] = probe
     probes = rows[probe].mask(rows[probe] == "", written.iloc[:, 0].array)
     labels = None if probe in written and key(probe) in GENE_COLUMNS else probes
     resolved = resolve(written, names, matrix.path, labels=labels, distinct=True)
@@ -167,6 +184,28 @@ def resolved_rows(
     order = order.sort_values(list(order))
     symbols = pd.Index(order["symbol"], name="gene")
     return Rows(order.index.to_numpy(), symbols, pd.Index(order["probe"]), resolved)
+
+
+def _check_same_genes(columns: pd.DataFrame, names: GeneNames | None, matrix: RawMatrix) -> None:
+    """Several columns may name each gene, as symbol and id do, but not two different genes."""
+    if columns.shape[1] < 2:
+        return
+    symbols = {}
+    for title, cells in columns.head(500).items():
+        found = look_up(cells, names)
+        # Without a table of names, only symbols can be compared.
+        known = found["rank"] < ALIAS if names else found["symbol"].str.fullmatch(SYMBOL_LIKE)
+        if names or key(str(title)) in called.SYMBOLS:
+            symbols[title] = found["symbol"].str.upper().where(known)
+    for one, other in combinations(symbols, 2):
+        both = symbols[one].notna() & symbols[other].notna()
+        if (both & (symbols[one] != symbols[other])).sum() > max(both.sum() / 2, 1):
+            raise InputError(
+                f"The columns '{one}' and '{other}' name different genes. Set `gene_column` to "
+                "the one that was measured.",
+                matrix.path,
+                matrix.header_line,
+            )
 
 
 def _check_not_numbered(written: pd.DataFrame, matrix: RawMatrix, chosen: bool) -> None:
@@ -189,6 +228,11 @@ def _through_platform(probes: pd.Series, platform: Path, path: Path | None) -> p
     probes = probes.where(
         probes.isin(genes.index), probes.str.replace(r"^X(\d)", r"\1", regex=True)
     )
+    # Transcripts have their version in one file and not in another.
+    if not probes.isin(genes.index).all():
+        probes = probes.str.replace(VERSION, r"\1", regex=True)
+        genes = genes.set_axis(genes.index.str.replace(VERSION, r"\1", regex=True))
+        genes = genes[~genes.index.duplicated()]
     absent = probes[~probes.isin(genes.index)]
     if len(absent) > len(probes) / 2:
         raise InputError(

@@ -8,48 +8,67 @@ import numpy as np
 import pandas as pd
 
 from markergraph.loaders import geo, limits
-from markergraph.loaders.files import gdc_files
+from markergraph.loaders.decisions import Decisions
+from markergraph.loaders.folders import quantified, quantifier_of
 from markergraph.loaders.layout import split
 from markergraph.loaders.matrix import (
     NAME_COLUMNS,
+    NotANumber,
     RawMatrix,
     matrix_of_frame,
     matrix_of_table,
     text_frame,
     widened,
 )
+from markergraph.loaders.not_expression import check_scope
+from markergraph.loaders.per_sample import read_samples
+from markergraph.loaders.sample_names import rows_by_column
 from markergraph.loaders.tables import Table, open_table
 from markergraph.loaders.text import existing
-from markergraph.loaders.words import named
-from markergraph.loaders.workbooks import PARQUET, read_parquet
+from markergraph.loaders.words import printable
+from markergraph.loaders.workbooks import PARQUET, is_text, read_parquet
 from markergraph.model.errors import InputError, suggestion
-from markergraph.model.progress import track
 from markergraph.model.sources import CohortSource
 
-GDC_COUNTS = "unstranded"
 GCT = re.compile(r"#1\.[23]\W*")
 
 
-def read_expression(path: Path, source: CohortSource) -> RawMatrix:
-    asked = [source.gene_column] if source.gene_column else []
+def read_expression(
+    path: Path, source: CohortSource, sheet: pd.DataFrame | None, decisions: Decisions
+) -> RawMatrix:
     if existing(path).is_dir():
-        return _gdc(path, gdc_files(path), source.layer)
+        return read_samples(path, *quantified(path), source.layer, decisions)
     if path.suffix.lower() == ".cls":
         raise InputError("Give this as `samples`, and its GCT file as `expression`.", path)
     if path.suffix.lower() == ".h5ad":
         return _h5ad(path, source.layer)
     if path.suffix.lower() in PARQUET:
-        return widened(
-            matrix_of_frame(read_parquet(path), path, source.decimal, text_columns=asked)
-        )
+        return expression_of_frame(read_parquet(path), path, source)
     if geo.is_geo(path):
         return geo.read_matrix(path)
+    if is_text(path) and (quantifier := quantifier_of(path)):
+        return read_samples(path, quantifier, [path], source.layer, decisions)
     table = open_table(path, NAME_COLUMNS, worksheet=source.worksheet)
     if GCT.fullmatch(table.top[0]):
         return _gct(open_table(path, worksheet=source.worksheet, header_line=3), source)
-    if {GDC_COUNTS, "stranded_first"} <= set(table.header):
-        return _gdc(path, [path], source.layer)
-    return widened(matrix_of_table(table, source.decimal, text_columns=asked))
+    check_scope(table.header, path, table.header_line)
+    asked = [source.gene_column] if source.gene_column else []
+    try:
+        return widened(matrix_of_table(table, source.decimal, text_columns=asked))
+    except NotANumber:
+        # Annotations can start as numbers, as MaxQuant's do. Only the sheet's samples must be.
+        found = {} if sheet is None else rows_by_column(sheet, pd.Index(table.header, dtype="str"))
+        named = max((rows >= 0 for rows in found.values()), key=np.sum, default=None)
+        if sheet is None or named is None or named.sum() < len(sheet):
+            raise
+    others = [name for name, is_sample in zip(table.header, named, strict=True) if not is_sample]
+    return replace(matrix_of_table(table, source.decimal, text_columns=others), genes_in="rows")
+
+
+def expression_of_frame(frame: pd.DataFrame, path: Path | None, source: CohortSource) -> RawMatrix:
+    check_scope(map(str, getattr(frame, "columns", ())), path)
+    asked = [source.gene_column] if source.gene_column else []
+    return widened(matrix_of_frame(frame, path, source.decimal, text_columns=asked))
 
 
 def _gct(table: Table, source: CohortSource) -> RawMatrix:
@@ -80,29 +99,6 @@ def _gct(table: Table, source: CohortSource) -> RawMatrix:
     return replace(matrix, genes_in="rows", sheet=sheet)
 
 
-def _gdc(path: Path, files: list[Path], layer: str | None) -> RawMatrix:
-    """STAR counts from the Genomic Data Commons, which come as one file for each sample."""
-    limits.check(len(files), limits.SAMPLES, "samples", path)
-    for at, file in enumerate(track(files, "Reading counts", len(files))):
-        table = open_table(file, NAME_COLUMNS)
-        wanted = ["gene_id", "gene_name", layer or GDC_COUNTS]
-        wanted = [named(table.header, name, "column", file) for name in wanted]
-        one = matrix_of_table(table, "point", only=wanted)
-        if at == 0:
-            rows = one.rows
-            limits.check(len(rows) * len(files), limits.VALUES, "values", path)
-            values = np.empty((len(files), len(rows)), np.float32)
-        if not one.rows.iloc[:, 0].array.equals(rows.iloc[:, 0].array):
-            raise InputError(
-                f"This lists other genes than {files[0].name}. It is cut short, or from another "
-                "release: download it again.",
-                file,
-            )
-        values[at] = one.values[:, 0]
-    samples = pd.Index([file.name for file in files], dtype="str")
-    return RawMatrix(path, values.T, samples, rows, genes_in="rows")
-
-
 def _h5ad(path: Path, layer: str | None) -> RawMatrix:
     try:
         import anndata
@@ -118,10 +114,11 @@ def _h5ad(path: Path, layer: str | None) -> RawMatrix:
         data = stored.to_memory()
     finally:
         stored.file.close()
-    if layer not in data.layers and (layer is not None or data.X is None):
-        advice = suggestion(layer or "X", data.layers)
+    # From anndata 0.14 on, X is the layer without a name.
+    layers = {name: cells for name, cells in data.layers.items() if name}
+    if (values := layers.get(layer) if layer else data.X) is None:
+        advice = suggestion(layer or "X", layers)
         raise InputError(f"There is no layer '{layer or 'X'}'. Set `layer`. {advice}", path)
-    values = data.layers[layer] if layer else data.X
     dense = values.toarray() if hasattr(values, "toarray") else values
     rows = text_frame(data.var.select_dtypes(exclude=["floating", "bool"]))
     rows = pd.concat(
@@ -131,6 +128,6 @@ def _h5ad(path: Path, layer: str | None) -> RawMatrix:
         ],
         axis=1,
     )
-    samples = pd.Index(data.obs_names, dtype="str")
+    samples = pd.Index([printable(str(name)) for name in data.obs_names], dtype="str")
     sheet = text_frame(data.obs.reset_index(drop=True)).assign(sample=samples)
     return RawMatrix(path, np.asarray(dense, np.float32).T, samples, rows, None, "rows", sheet)

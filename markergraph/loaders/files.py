@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from markergraph.loaders.folders import sample_files
 from markergraph.loaders.providers import downloads
 from markergraph.loaders.text import existing
 from markergraph.model.errors import InputError
@@ -27,17 +28,5 @@ def source_files(source: Source) -> list[Path]:
         if isinstance(path, Path):
             if existing(path).is_dir() and name != "expression":
                 raise InputError(f"This is a folder, but `{name}` should be a file.", path)
-            files += gdc_files(path) if path.is_dir() else [path]
-    return files
-
-
-def gdc_files(folder: Path) -> list[Path]:
-    pattern = "[!.]*star_gene_counts.tsv"
-    files = sorted([*folder.rglob(pattern), *folder.rglob(f"{pattern}.gz")])
-    if not files:
-        raise InputError(
-            "This folder holds no STAR counts from GDC (*.star_gene_counts.tsv). Unpack the "
-            "download here, or name a matrix file.",
-            folder,
-        )
+            files += sample_files(path) if path.is_dir() else [path]
     return files

@@ -1,10 +1,12 @@
-"""Tables of gene names, from HGNC or from NCBI Gene."""
+"""Tables of gene names, from HGNC, NCBI Gene or STRING."""
 
 import pandas as pd
 
+from markergraph.loaders import columns as called
 from markergraph.loaders import limits
 from markergraph.loaders.files import fetched
 from markergraph.loaders.organisms import of_one_organism, taxon_of
+from markergraph.loaders.proteins import read_proteins
 from markergraph.loaders.resolve import empty_account
 from markergraph.loaders.tables import Table, open_table
 from markergraph.loaders.words import find
@@ -12,29 +14,20 @@ from markergraph.model.errors import InputError
 from markergraph.model.inputs import GeneNames, Loaded
 from markergraph.model.sources import GenesSource
 
-# The columns of HGNC's complete set, of its custom downloads, and of gene_info.
-COLUMNS = {
-    "symbol": ("symbol", "approvedsymbol"),
-    "entrez": ("entrezid", "ncbigeneid", "geneid"),
-    "ensembl": ("ensemblgeneid",),
-    "hgnc": ("hgncid",),
-    "uniprot": ("uniprotids",),
-    "refseq": ("refseqaccession", "refseqids"),
-    "locus": ("locustag",),
-    "previous": ("prevsymbol", "previoussymbols"),
-    "alias": ("aliassymbol", "aliassymbols", "synonyms"),
-    "links": ("dbxrefs",),
-    "official": ("symbolfromnomenclatureauthority",),
-    "status": ("status",),
-    "taxon": ("taxid",),
-}
 LINKED = {"ensembl": "Ensembl:", "hgnc": "HGNC:"}
 
 
 def load_gene_names(source: GenesSource) -> Loaded[GeneNames]:
     path = fetched(source).names
     assert path is not None
-    genes, notes = _genes(open_table(path, COLUMNS["symbol"]), source.organism)
+    table = open_table(path, (*called.GENE_TABLE["symbol"], *called.STRING_IDS))
+    if find(table.header, called.STRING_IDS):
+        symbols = read_proteins(path).iloc[:, 0].dropna()
+        ids = symbols.index.str.replace(r"^\d+\.", "", regex=True)
+        genes = pd.DataFrame({"symbol": symbols.array, "string": ids})
+        notes = ["These are STRING's own names, so that genes given by its ids meet the network."]
+    else:
+        genes, notes = _genes(table, source.organism)
     parts = [
         _names(genes[kind], genes["symbol"], kind)
         for kind in genes.columns.difference(["status", "taxon", "links"])
@@ -44,16 +37,16 @@ def load_gene_names(source: GenesSource) -> Loaded[GeneNames]:
         for kind, prefix in LINKED.items():
             linked = links[links["name"].str.startswith(prefix)]
             parts.append(linked.assign(name=linked["name"].str.removeprefix(prefix), kind=kind))
-    table = pd.concat(parts)
+    names = pd.concat(parts)
     # A bare number in an input is an Entrez id, whatever else it may once have named.
-    table = table[(table["kind"] == "entrez") | ~table["name"].str.isdigit()]
-    table = table.sort_values(["name", "symbol", "kind"]).drop_duplicates(ignore_index=True)
-    summary = f"{genes['symbol'].nunique():,} genes, known by {len(table):,} names and ids."
-    return Loaded(GeneNames(table), empty_account(), (summary, *notes))
+    names = names[(names["kind"] == "entrez") | ~names["name"].str.isdigit()]
+    names = names.sort_values(["name", "symbol", "kind"]).drop_duplicates(ignore_index=True)
+    summary = f"{genes['symbol'].nunique():,} genes, known by {len(names):,} names and ids."
+    return Loaded(GeneNames(names), empty_account(), (summary, *notes))
 
 
 def _genes(table: Table, organism: str | None) -> tuple[pd.DataFrame, list[str]]:
-    found = {find(table.header, keys): kind for kind, keys in COLUMNS.items()}
+    found = {find(table.header, keys): kind for kind, keys in called.GENE_TABLE.items()}
     columns = {column: kind for column, kind in found.items() if column}
     if "symbol" not in columns.values():
         raise InputError(

@@ -1,6 +1,8 @@
 """GEO's own formats: series matrices, DataSets and platform tables."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from markergraph.loaders import columns as called
 from markergraph.loaders import limits
 from markergraph.loaders.layout import split
 from markergraph.loaders.matrix import RawMatrix, matrix_of_table
+from markergraph.loaders.resolve import TRANSCRIPT
 from markergraph.loaders.soft import preamble
 from markergraph.loaders.tables import Table, open_table
 from markergraph.loaders.text import first_text
@@ -20,7 +23,17 @@ from markergraph.model.errors import InputError, listed
 SERIES = ("!Series_", "!Sample_")
 SOFT = ("^DATABASE", "^DATASET", "^PLATFORM", "^Annotation", "^SERIES")
 FACTS = {"!Sample_geo_accession": "sample", "!Sample_title": "title"}
-FACTS |= {"!Sample_source_name_ch1": "source"}
+FACTS |= {"!Sample_source_name_ch1": "source", "!Sample_source_name_ch2": "source (channel 2)"}
+# A name may explain its codes in brackets: "status (0: alive; 1: dead): 1".
+_NAME = r"(?:[^:=;()]|\([^()]{0,200}\)){1,200}"
+FACT = re.compile(
+    rf"(?:[^:=()]+: (?=[A-Za-z][^:=;,]{{3,}}: ))?(?P<name>{_NAME})[:=](?P<value>.*)", re.S
+)
+NEXT_FACT = re.compile(
+    r"(?![^()]{0,200}\))(?:;\s*(?=[A-Za-z]"
+    + _NAME
+    + r"[:=])|,\s*(?=[A-Za-z][\w .-]{2,60}(?:: |=)))"
+)
 
 
 def is_geo(path: Path) -> bool:
@@ -69,14 +82,21 @@ def _series_facts(lines: list[str]) -> dict[str, dict[int, str]]:
                 facts[FACTS[label]][at] = cell
             elif label.startswith("!Sample_characteristics") and cell:
                 # Samples list their characteristics in any order, so each cell is read alone.
-                name, colon, value = cell.partition(":")
-                name = name.strip().lower() if colon else "characteristics"
-                name += " (characteristic)" * (name in FACTS.values())
-                name += " (channel 2)" * label.endswith("ch2")
-                earlier = facts[name].get(at)
-                value = value.strip() if colon else cell
-                facts[name][at] = f"{earlier}; {value}" if earlier else value
+                for name, value in _characteristics(cell):
+                    name += " (characteristic)" * (name in FACTS.values())
+                    name += " (channel 2)" * label.endswith("ch2")
+                    earlier = facts[name].get(at)
+                    facts[name][at] = f"{earlier}; {value}" if earlier else value
     return facts if "sample" in facts else {}
+
+
+def _characteristics(cell: str) -> Iterator[tuple[str, str]]:
+    """Each name and value in `age: 61; stage: II`, or in `Clinical info: Stage: II`."""
+    for part in NEXT_FACT.split(cell):
+        if found := FACT.fullmatch(part.strip()):
+            yield found["name"].strip().lower(), found["value"].strip()
+        else:
+            yield "characteristics", part.strip()
 
 
 def _subsets(lines: list[str]) -> dict[str, dict[str, str]]:
@@ -100,7 +120,11 @@ def read_platform(path: Path) -> pd.DataFrame:
     """The columns of a probe table that name genes, indexed by probe."""
     known = (*called.SYMBOLS, *called.GENE_IDS, "geneassignment")
     table = _table(path) if is_geo(path) else open_table(path, (*known, *called.PROBES))
-    probe = find(table.header, called.PROBES) or table.header[0]
+    if re.match(TRANSCRIPT, table.header[0]) and len(table.header) > 1:
+        # A tx2gene table often has no header: a transcript, its gene, and perhaps the symbol.
+        header = ["transcript", "gene_id", "gene", *table.without_header().header[3:]]
+        table = replace(table.without_header(), header=header[: len(table.header)])
+    probe = find(table.header, (*called.PROBES, *called.TRANSCRIPTS)) or table.header[0]
     genes = [name for wanted in known if (name := find(table.header, [wanted])) and name != probe]
     if not genes and len(table.header) == 2:
         genes = table.header[1:]

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from markergraph.loaders.arrange import genes_in_rows, resolved_rows
+from markergraph.loaders.decisions import Decisions
 from markergraph.loaders.matrix import NAME_COLUMNS, RawMatrix, matrix_of_table, widened
+from markergraph.loaders.not_expression import check_scope
 from markergraph.loaders.tables import open_table
 from markergraph.loaders.words import TOTALS
 from markergraph.model.errors import InputError, counted
@@ -16,21 +18,22 @@ SIGNS = {"+": 1, "up": 1, "-": -1, "\N{EN DASH}": -1, "down": -1}
 
 def load_labels(source: LabelsSource, names: GeneNames | None = None) -> Loaded[Labels]:
     table = open_table(source.labels, NAME_COLUMNS, worksheet=source.worksheet)
-    matrix = matrix_of_table(table, words=SIGNS)
+    check_scope(table.header, table.path, table.header_line)
+    matrix, decisions = matrix_of_table(table, words=SIGNS), Decisions()
     _check_signs(matrix)
-    matrix, notes = genes_in_rows(widened(matrix), source.genes_in, None, names)
-    rows = resolved_rows(matrix, names)
+    matrix = genes_in_rows(widened(matrix), source.genes_in, None, names, decisions)
+    rows = resolved_rows(matrix, names, decisions)
     values = matrix.values[rows.places]
     if missing := int(np.isnan(values).sum()):
-        notes.append(f"Read {counted(missing, 'empty cell')} as 0.")
+        decisions.note(f"Read {counted(missing, 'empty cell')} as 0.")
     starts = np.flatnonzero(~rows.symbols.duplicated())
     up, down = (np.logical_or.reduceat(values == sign, starts) for sign in (1, -1))
     if clashes := int((up & down).sum()):
-        notes.append(f"Set {counted(clashes, 'label')} to 0 where rows of one gene disagree.")
+        decisions.note(f"Set {counted(clashes, 'label')} to 0 where rows of one gene disagree.")
     signs = pd.DataFrame(
         up.astype(np.int8) - down, rows.symbols[starts], matrix.columns.rename("sample")
     ).sort_index(axis=1)
-    return Loaded(Labels(signs), rows.resolved.account, (*rows.resolved.notes, *notes))
+    return Loaded(Labels(signs), rows.resolved.account, (*rows.resolved.notes, *decisions.notes))
 
 
 def _check_signs(matrix: RawMatrix) -> None:

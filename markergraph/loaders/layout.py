@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from statistics import median_high
 
-from markergraph.loaders.words import key
+from markergraph.loaders.words import key, printable
 
 REMARK = ("#", "!", "^", "```", "sep=")
 SEPARATORS = "\t;,|"
@@ -39,7 +39,7 @@ def rows_of(lines: Sequence[str], separator: str, quoted: bool = True) -> dict[i
     )
     rows, start = {}, 0
     for row in reader:
-        rows[start], start = list(map(str.strip, row)), reader.line_num
+        rows[start], start = [printable(cell).strip() for cell in row], reader.line_num
     return rows
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 from markergraph.model.errors import InputError
 
 GENES = 1_000_000
+COLUMNS = 200_000
+SHEET_COLUMNS = 5_000
 SAMPLES = 100_000
 VALUES = 1_000_000_000
 INTERACTIONS = 50_000_000

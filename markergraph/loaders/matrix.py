@@ -14,14 +14,15 @@ from numpy.typing import NDArray
 from markergraph.loaders import columns as called
 from markergraph.loaders import limits
 from markergraph.loaders.layout import NUMERIC
-from markergraph.loaders.numbers import Numbers, mostly_text
+from markergraph.loaders.numbers import Numbers, are_words, mostly_text
+from markergraph.loaders.outcomes import are_clinical
 from markergraph.loaders.tables import Block, Table
-from markergraph.loaders.words import find, key
+from markergraph.loaders.words import CONTROL, find, key, printable
 from markergraph.model.errors import InputError
 from markergraph.model.sources import Decimal, Side
 
 NAME_COLUMNS = {*called.SYMBOLS, *called.GENE_IDS, *called.PROBES, *called.SAMPLE}
-NOT_VALUES = {*NAME_COLUMNS, *called.ABOUT_GENES, *called.ABOUT_SAMPLES}
+NOT_VALUES = {*NAME_COLUMNS, *called.ABOUT_GENES, *called.ABOUT_SAMPLES, *called.PATIENT} - {"case"}
 UNNAMED = "row names"
 
 
@@ -37,6 +38,12 @@ class RawMatrix:
     """Known where the format fixes it."""
     sheet: pd.DataFrame | None = None
     """What the file itself says about its samples, in text columns."""
+    of_transcripts: bool = False
+    """Whether the rows of one gene are parts of it, which add up."""
+
+
+class NotANumber(InputError):
+    """A cell of a matrix cannot be read."""
 
 
 def matrix_of_table(
@@ -50,28 +57,74 @@ def matrix_of_table(
     header, top = table.header, table.top_rows()
     if not top:
         raise InputError("The table has no rows below its header.", table.path, table.header_line)
-    worded = mostly_text(top, words)
+    worded = _text_columns(top, words)
     used = [at for at, name in enumerate(header) if name or any(row[at] for row in top)]
     used = [header.index(name) for name in only] or used
     text, numeric = _divided(header, worded, used, text_columns)
     _check_header(table, header[text[0]], numeric)
-    units = {top[0][at] for at in numeric}
-    if len(top) > 1 and len(numeric) > 1 and len(units) == 1 and mostly_text([[*units]], words)[0]:
-        # Firehose and others say under each sample what its values are.
-        table = replace(table, first_line=table.first_line + 1)
     numbers = Numbers(decimal, table.separator, words)
     names = pd.Index([header[at] for at in numeric], dtype="str")
     most = min(limits.GENES, limits.VALUES // len(numeric))
     what = f"rows of {len(numeric):,} values"
-    values, rows = [], []
+    values, rows, facts = [], list[pd.DataFrame](), []
     for block in table.blocks(text + numeric, most, what, whole=True):
-        cells = block.columns(len(text), len(used))
-        read = numbers(cells, partial(_fault, block, names, table.path))
-        values.append(_as_float32(read.reshape(len(numeric), -1).T))
         # A copy, or the names would keep every block's text in memory.
         about = Block(pa.concat_arrays([block.columns(0, len(text))]), block.lines)
-        rows.append(about.frame(_distinct([header[at] for at in text])))
-    return RawMatrix(table.path, _stacked(values), names, pd.concat(rows), table.header_line)
+        named = about.frame(_distinct([header[at] for at in text]))
+        cells = block.columns(len(text), len(used))
+        cells, named, own = _without_facts(cells, named, words, at_top=not rows)
+        read = numbers(cells, partial(_fault, named.index, names, table.path))
+        values.append(_as_float32(read.reshape(len(numeric), -1).T))
+        rows.append(named)
+        facts += own
+    sheet = _sheet_of_facts(facts, names)
+    return RawMatrix(
+        table.path, _stacked(values), names, pd.concat(rows), table.header_line, sheet=sheet
+    )
+
+
+def _text_columns(top: list[list[str]], words: Mapping[str, float]) -> NDArray[np.bool_]:
+    """Judged without the rows that are all words, such as a row of classes."""
+    numbered = [row for row in top if any(map(NUMERIC.search, row[1:]))]
+    clinical = are_clinical(pd.Series([row[0] for row in numbered], dtype="str"))
+    rows = [row for row, skip in zip(numbered, clinical, strict=True) if not skip]
+    return mostly_text(rows if rows and not words else top, words)
+
+
+def _without_facts(
+    cells: pa.Array, rows: pd.DataFrame, words: Mapping[str, float], *, at_top: bool
+) -> tuple[pa.Array, pd.DataFrame, list[pd.Series]]:
+    """Take out the rows of words that describe the samples: at the top, or under a clinical name.
+
+    `cells` runs column after column.
+    """
+    count = len(rows)
+    width, facts = len(cells) // count, dict[int, pd.Series]()
+    clinical = are_clinical(rows.iloc[:, 0])
+    for at in sorted({*np.flatnonzero(clinical), *range(min(count, 40) * at_top)}):
+        leads = at_top and width > 1 and len(facts) == at
+        if not (leads or clinical[at]):
+            continue
+        row = cells.take(np.arange(width) * count + at)
+        worded, numeric = are_words(row, words)
+        if worded.any() and (clinical[at] or not numeric.any()):
+            fact = pd.Series(pd.array(row, dtype="str"), name=rows.iloc[at, 0])
+            facts[at] = fact.str.replace(CONTROL, "", regex=True).str.strip()
+    if not facts:
+        return cells, rows, []
+    keep = ~np.isin(np.arange(count), list(facts))
+    return cells.filter(np.tile(keep, width)), rows[keep], list(facts.values())
+
+
+def _sheet_of_facts(facts: list[pd.Series], samples: pd.Index) -> pd.DataFrame | None:
+    # Firehose and others say under each sample what its values are.
+    facts = [
+        fact for fact in facts if key(str(fact.name)) not in NAME_COLUMNS or fact.nunique() > 1
+    ]
+    if not facts:
+        return None
+    sheet = pd.concat(facts, axis=1).rename(columns={"sample": "sample in file"})
+    return sheet.assign(sample=samples)
 
 
 def matrix_of_frame(
@@ -80,17 +133,16 @@ def matrix_of_frame(
     decimal: Decimal | None = None,
     *,
     text_columns: Sequence[str] = (),
-    words: Mapping[str, float] = {},
 ) -> RawMatrix:
     if not isinstance(frame, pd.DataFrame) or frame.empty:
         raise InputError("The matrix must be a table with named genes and samples.", path)
     limits.check(frame.size, limits.VALUES, "values", path)
-    header = [str(name).strip() for name in frame.columns]
+    header = [printable(str(name)).strip() for name in frame.columns]
     objects = np.flatnonzero([not pd.api.types.is_numeric_dtype(kind) for kind in frame.dtypes])
     written = text_frame(frame.iloc[:, objects])
     worded = np.zeros(len(header), bool)
     if len(objects):
-        worded[objects] = mostly_text(written.head(200).to_numpy().tolist(), words)
+        worded[objects] = mostly_text(written.head(200).to_numpy().tolist())
     names_rows = worded.any() or text_columns or NAME_COLUMNS.intersection(map(key, header))
     indexed = not (isinstance(frame.index, pd.RangeIndex) and names_rows)
     text, numeric = _divided(header, worded, range(len(header)), text_columns, indexed)
@@ -104,29 +156,31 @@ def matrix_of_frame(
         titles = [str(name or "") for name in frame.index.names] + [header[at] for at in text]
         rows.columns = pd.Index(_distinct(titles))
     names = pd.Index([header[at] for at in numeric], dtype="str")
-    table = frame.iloc[:, numeric]
+    table, facts = frame.iloc[:, numeric], list[pd.Series]()
     if np.isin(objects, numeric).any():
         cells = pa.array(text_frame(table).to_numpy().ravel(order="F"), pa.string())
+        cells, rows, facts = _without_facts(cells, rows, {}, at_top=True)
 
         def fault(at: int, why: str) -> InputError:
-            column, row = divmod(at, len(frame))
+            column, row = divmod(at, len(rows))
             return InputError(f"In row {rows.iloc[row, 0]}, column {names[column]}, {why}", path)
 
-        values = Numbers(decimal, words=words)(cells, fault).reshape(len(numeric), -1).T
+        values = Numbers(decimal)(cells, fault).reshape(len(numeric), -1).T
     else:
         values = (
             table.to_numpy(na_value=np.nan)
             if table.dtypes.nunique() == 1
             else table.astype(float).to_numpy()
         )
-    return RawMatrix(path, _as_float32(values), names, rows)
+    return RawMatrix(path, _as_float32(values), names, rows, sheet=_sheet_of_facts(facts, names))
 
 
 def text_frame(frame: pd.DataFrame) -> pd.DataFrame:
     """Cells as a text file would give them: trimmed, whole numbers without .0, gaps empty."""
     columns = {}
     for at, (_, cells) in enumerate(frame.items()):
-        text = cells.astype(object).where(cells.notna(), "").astype("str").str.strip()
+        text = cells.astype(object).where(cells.notna(), "").astype("str")
+        text = text.str.replace(CONTROL, "", regex=True).str.strip()
         columns[at] = (text.str.removesuffix(".0") if cells.dtype.kind == "f" else text).array
     return pd.DataFrame(columns, frame.index).set_axis(list(frame.columns), axis=1)
 
@@ -150,7 +204,9 @@ def widened(matrix: RawMatrix) -> RawMatrix:
     values = np.full((len(genes), len(samples)), np.nan, np.float32)
     values[row, column] = matrix.values[:, 0]
     rows = pd.DataFrame({gene: genes})
-    return replace(matrix, values=values, columns=samples, rows=rows, genes_in="rows")
+    about = matrix.rows.drop(columns=gene).drop_duplicates()
+    sheet = about.rename(columns={sample: "sample"}) if about[sample].is_unique else None
+    return replace(matrix, values=values, columns=samples, rows=rows, genes_in="rows", sheet=sheet)
 
 
 def _divided(
@@ -187,9 +243,9 @@ def _check_header(table: Table, corner: str, numeric: list[int]) -> None:
     raise InputError(cause, table.path, table.header_line)
 
 
-def _fault(block: Block, names: pd.Index, path: Path, at: int, why: str) -> InputError:
-    column, row = divmod(at, len(block.lines))
-    return InputError(f"In column {names[column]}, {why}", path, block.lines[row])
+def _fault(lines: pd.Index, names: pd.Index, path: Path, at: int, why: str) -> InputError:
+    column, row = divmod(at, len(lines))
+    return NotANumber(f"In column {names[column]}, {why}", path, lines[row])
 
 
 def _as_float32(values: NDArray[np.float64]) -> NDArray[np.float32]:

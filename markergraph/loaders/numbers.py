@@ -28,11 +28,18 @@ def matching(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
     return np.asarray(found)
 
 
+def are_words(
+    cells: pa.Array, words: Mapping[str, float] = {}
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which cells are words, and which are numbers. The others are missing."""
+    cells = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
+    number = matching(cells, f"{NUMBER}|[-+]?inf") | np.asarray(pc.is_in(cells, _array(words)))
+    return ~number & ~np.asarray(pc.is_in(cells, _array(NO_VALUE))), number
+
+
 def mostly_text(rows: list[list[str]], words: Mapping[str, float] = {}) -> NDArray[np.bool_]:
     """Which columns of some rows hold more words than numbers."""
-    cells = pc.utf8_lower(pa.array(rows, pa.list_(pa.string())).flatten())
-    number = matching(cells, f"{NUMBER}|[-+]?inf") | np.asarray(pc.is_in(cells, _array(words)))
-    word = ~number & ~np.asarray(pc.is_in(cells, _array(NO_VALUE)))
+    word, number = are_words(pa.array(rows, pa.list_(pa.string())).flatten(), words)
     shape = (len(rows), -1)
     more: NDArray[np.bool_] = word.reshape(shape).sum(axis=0) > number.reshape(shape).sum(axis=0)
     return more

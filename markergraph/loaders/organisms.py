@@ -20,18 +20,32 @@ class Organism:
     gaf: str
     """The name of its annotation file at the GO Consortium."""
     ncbi_folder: str
+    ids: str
+    """A pattern for the start of its genes' ids."""
     string_taxon: str = ""
     """Where STRING files it under another taxon than NCBI Gene does."""
 
 
 ORGANISMS = (
-    Organism("human", "Homo sapiens", "9606", "HUMAN-uniprot", "Mammalia"),
-    Organism("mouse", "Mus musculus", "10090", "MOUSE-mod", "Mammalia"),
-    Organism("rat", "Rattus norvegicus", "10116", "RAT-mod", "Mammalia"),
-    Organism("zebrafish", "Danio rerio", "7955", "DANRE-mod", "Non-mammalian_vertebrates"),
-    Organism("fly", "Drosophila melanogaster", "7227", "DROME-mod", "Invertebrates"),
-    Organism("worm", "Caenorhabditis elegans", "6239", "CAEEL-mod", "Invertebrates"),
-    Organism("yeast", "Saccharomyces cerevisiae", "559292", "YEAST-mod", "Fungi", "4932"),
+    Organism("human", "Homo sapiens", "9606", "HUMAN-uniprot", "Mammalia", r"ENSG\d"),
+    Organism("mouse", "Mus musculus", "10090", "MOUSE-mod", "Mammalia", "ENSMUSG"),
+    Organism("rat", "Rattus norvegicus", "10116", "RAT-mod", "Mammalia", "ENSRNOG"),
+    Organism(
+        "zebrafish", "Danio rerio", "7955", "DANRE-mod", "Non-mammalian_vertebrates", "ENSDARG"
+    ),
+    Organism(
+        "fly", "Drosophila melanogaster", "7227", "DROME-mod", "Invertebrates", r"FBgn|CG\d{4}"
+    ),
+    Organism("worm", "Caenorhabditis elegans", "6239", "CAEEL-mod", "Invertebrates", "WBGene"),
+    Organism(
+        "yeast",
+        "Saccharomyces cerevisiae",
+        "559292",
+        "YEAST-mod",
+        "Fungi",
+        r"Y[A-Z][LR]\d{3}[WC]",
+        "4932",
+    ),
 )
 
 
@@ -57,11 +71,19 @@ def known_organism(name: str) -> Organism:
     )
 
 
-def organism_of(genes: pd.Index) -> str:
-    """Mouse or rat where the gene names show it, and otherwise human."""
-    if genes.str.startswith("ENSRNOG").mean() > 0.5:
-        return "rat"
-    return "mouse" if genes.str.match("ENSMUSG|[A-Z][a-z]").mean() > 0.5 else "human"
+def organisms_of(genes: pd.Index) -> list[str]:
+    """The organisms whose genes are named like most of these, the likeliest first."""
+    for known in ORGANISMS:
+        if genes.str.match(known.ids).mean() > 0.5:
+            return [known.name]
+    if genes.str.fullmatch(r"[a-z]{3,4}-\d+").mean() > 0.2:
+        return ["worm"]
+    if genes.str.match("[A-Z][a-z]").mean() > 0.5:
+        return ["mouse", "rat", "fly"]
+    if genes.str.match("[a-z]").mean() > 0.5:
+        return ["zebrafish", "fly"]
+    others = [known.name for known in ORGANISMS[1:]]
+    return ["human", *(others if genes.str.isdigit().mean() > 0.5 else ["yeast"])]
 
 
 def taxon_of(name: str) -> str:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from markergraph.loaders.dates import DATE, SERIAL, symbols_behind
-from markergraph.loaders.words import NO_VALUE
+from markergraph.loaders.words import CONTROL, NO_VALUE
 from markergraph.model.errors import InputError, counted, listed
 from markergraph.model.inputs import GeneNames
 
@@ -27,9 +27,21 @@ REASONS = {
     "uniprot": "UniProt accession",
     "refseq": "RefSeq accession",
     "locus": "locus tag",
+    "string": "STRING's id",
 }
 VERSIONED = r"^(ENS[A-Z]*\d{11}|[NX][MR]_\d+)(?:\.\d+)?(?:_PAR_Y)?$"
 PROBE = r"_at$|^ILMN_|^A_\d+_P"
+TRANSCRIPT = r"ENS[A-Z]*T\d|[NX][MR]_\d|FBtr\d"
+NEEDS_GENES = "Give a table of transcripts and their genes (tx2gene) as `platform`."
+# A gene given twice: TP53|7157, TP53 (7157), ENSG00000141510.17_TP53.
+_ENSEMBL = r"ENS[A-Z]*G\d{11}(?:\.\d+)?(?:_PAR_Y)?"
+_SYMBOL = r"(?P<symbol>[A-Za-z?][^|()\s]*?)"
+JOINED = (
+    rf"(?P<id>{_ENSEMBL})(?:[|_:;,/ -]+|\.| ?\(){_SYMBOL}\)?",
+    rf"{_SYMBOL}(?:[|_:;,/. -]+| ?\()(?P<id>{_ENSEMBL})\)?",
+    rf"{_SYMBOL}(?:\|| ?\()(?P<id>\d+)\)?",
+    rf"(?P<id>\d+)\|{_SYMBOL}",
+)
 SEVERAL = "names several genes"
 A_DATE = "a spreadsheet's date"
 OUTCOMES = ("matched", "renamed", "merged", "kept", "dropped")
@@ -83,10 +95,15 @@ def resolve(
 def look_up(written: pd.Series, names: GeneNames | None) -> pd.DataFrame:
     """name, symbol, rank, reason: a row for each name written, in order."""
     codes, unique = pd.factorize(written)
-    text = pd.Series(
-        pd.array(pc.utf8_normalize(pa.array(unique, pa.string()), "NFKC"), "str")
-    ).str.strip()
-    found = pd.DataFrame({"name": text, "symbol": text, "rank": UNKNOWN, "reason": ""})
+    text = pd.Series(pd.array(pc.utf8_normalize(pa.array(unique, pa.string()), "NFKC"), "str"))
+    text = text.str.replace(CONTROL, "", regex=True).str.strip()
+    joined = _parts(text)
+    if names is None and len(joined) * 2 < len(text):
+        # With nothing to check it against, a stray bar or bracket is part of a name.
+        joined = joined[:0]
+    readable = joined["symbol"].mask(joined["symbol"] == "?", joined["id"])
+    readable = readable.reindex(text.index).fillna(text)
+    found = pd.DataFrame({"name": text, "symbol": readable, "rank": UNKNOWN, "reason": ""})
     upper = text.str.upper()
     dated = upper.str.fullmatch(DATE)
     if text.str.isdigit().mean() < 0.5:
@@ -94,29 +111,37 @@ def look_up(written: pd.Series, names: GeneNames | None) -> pd.DataFrame:
     if names is None:
         found.loc[dated, "reason"] = A_DATE
     else:
-        found["symbol"] = text.str.replace(VERSIONED, r"\1", regex=True)
+        found["symbol"] = readable.str.replace(VERSIONED, r"\1", regex=True)
         found["reason"] = "not in the table of gene names"
         found.loc[dated, ["symbol", "reason"]] = ["", A_DATE]
-        best = _best_matches(_readings(upper, dated), text, names)
+        best = _best_matches(_readings(upper, dated, joined), text, names)
         restored = dated[best.index]
         best["reason"] = best["reason"].mask(restored, f"{A_DATE}; " + best["reason"])
         undecided = (best["rank"] == UNDECIDED) & ~restored
         best["symbol"] = best["symbol"].mask(undecided, found["symbol"][best.index])
         found = pd.concat([found.drop(best.index), best.assign(name=text[best.index])]).sort_index()
-    found.loc[text.str.contains("///"), ["symbol", "rank", "reason"]] = ["", UNDECIDED, SEVERAL]
+    several = text.str.contains(r"///|\w; ?\w|^\d+(?:,\d+)+$") & ~text.index.isin(joined.index)
+    found.loc[several, ["symbol", "rank", "reason"]] = ["", UNDECIDED, SEVERAL]
     blank = text.str.lower().isin(NO_VALUE) & (found["rank"] != SYMBOL)
     found.loc[blank, ["symbol", "rank", "reason"]] = ["", BLANK, "no gene is named"]
     return found.take(codes).reset_index(drop=True)
 
 
-def _readings(upper: pd.Series, dated: pd.Series) -> pd.Series:
+def _parts(text: pd.Series) -> pd.DataFrame:
+    """id, symbol: for each name that joins the two."""
+    rest = text[text.str.contains(r"[|(]|.ENS[A-Z]*G\d|G\d{11}.*[A-Za-z]")]
+    rest = rest[~rest.str.fullmatch(_ENSEMBL)]
+    parts = pd.concat([rest.str.extract(f"^{form}$").dropna() for form in JOINED])
+    return parts[~parts.index.duplicated()]
+
+
+def _readings(upper: pd.Series, dated: pd.Series, joined: pd.DataFrame) -> pd.Series:
     """The names, in capitals, that each written name may stand for."""
     plain = upper[~dated].str.rstrip(".")
     # R puts an X before a number and dots for hyphens; pandas adds .0 to ids beside a gap.
     numbered = plain[plain.str.fullmatch(r"X?\d+(\.0)?")].str.lstrip("X").str.removesuffix(".0")
     dotted = plain[plain.str.fullmatch(r"[A-Z]\w*(\.\w+)+")].str.replace(".", "-")
-    # TP53|7157 and TP53 (7157) give a gene twice.
-    paired = plain[plain.str.contains(r"\||\(\d+\)$")].str.findall(r"[^|() ]+").explode()
+    paired = pd.concat([joined["symbol"].str.upper(), joined["id"]])
     dates = upper[dated].astype(object).map(symbols_behind).explode()
     parts = [part.dropna().astype("str") for part in (plain, numbered, dotted, paired, dates)]
     return pd.concat(parts).str.replace(VERSIONED, r"\1", regex=True)
@@ -148,7 +173,8 @@ def _best_matches(readings: pd.Series, text: pd.Series, names: GeneNames) -> pd.
 def _check_fit(found: pd.DataFrame, names: GeneNames, path: Path | None) -> None:
     """Refuse names that belong to another organism, or are not gene names at all."""
     named = found[(found["rank"] < BLANK) & (found["reason"] != SEVERAL)].drop_duplicates("name")
-    if named.empty:
+    # STRING's table has only the proteins of the network, so it shows nothing about the rest.
+    if named.empty or (names.table["kind"] == "string").any():
         return
     recased = named[named["rank"] == SYMBOL + 1]
     capitalised = r"[A-Z][^A-Z]*[a-z][^A-Z]*"
@@ -181,8 +207,10 @@ def _likely_cause(unknown: pd.Series) -> str:
 
     if mostly(PROBE):
         return "These are probes: give the array's annotation table as `platform`."
-    if mostly(r"^ENS[A-Z]*[TP]\d"):
-        return "These are transcripts or proteins: sum or map them to genes first."
+    if mostly(TRANSCRIPT):
+        return f"These are transcripts. {NEEDS_GENES}"
+    if mostly(r"^ENS[A-Z]*P\d"):
+        return "These are proteins: give a table of them and their genes as `platform`."
     if mostly(r"^ENS[A-Z]*G\d"):
         return "These Ensembl ids are of another organism: use files of one organism."
     return "They may be of another organism, probes (give `platform`) or samples (set `genes_in`)."

@@ -9,12 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from markergraph.loaders import columns as called
-from markergraph.loaders.words import find
+from markergraph.loaders.words import fitting
 from markergraph.model.errors import InputError
 
+_ENDINGS = "|".join(quantifier.ending for quantifier in called.QUANTIFIERS)
 FILE_ENDING = (
     r"(?i)([._]?Aligned[\w.]*|[._]sorted)?\.[bs]am$|\.cel(\.gz)?$"
-    r"|\.rna_seq\.augmented_star_gene_counts\.tsv(\.gz)?$"
+    rf"|([._]quant)?[._/-]?({_ENDINGS})(\.gz)?$|([._]counts?)?\.(counts?|txt|tsv|tab|sf)(\.gz)?$"
 )
 BARCODE = r"(?i)TCGA[-._]\w\w[-._]\w{4}"
 PATIENT_BARCODE = 12
@@ -61,6 +62,8 @@ def match(samples: pd.Index, written: pd.Index) -> NDArray[np.intp]:
     """For each sample its place among the written names, or -1. Only one-to-one matches count."""
     places = np.full(len(samples), -1)
     spellings: list[Callable[[pd.Index], pd.Index]] = [pd.Index, _stems, _unpunctuated, _unnumbered]
+    # GEO's supplementary files start with the accession of their sample.
+    spellings.append(lambda names: names.str.replace(r"^(GSM\d+)[_.].*", r"\1", regex=True))
     barcodes = [names[names.str.match(BARCODE)] for names in (samples, written)]
     if all(map(len, barcodes)):
         length = min(int(np.median(names.str.len())) for names in barcodes)
@@ -78,19 +81,19 @@ def match(samples: pd.Index, written: pd.Index) -> NDArray[np.intp]:
     return places
 
 
-def best_column(sheet: pd.DataFrame, samples: pd.Index) -> tuple[str, int]:
-    """The column of a sheet that names the most samples, and how many it names."""
-    usual = find(sheet, called.SAMPLE) or str(sheet.columns[0])
-    best, most = usual, -1
-    for column in sorted(sheet, key=lambda column: (column != usual, column)):
-        written = pd.Index(sheet[column].unique())
-        if most < min(len(samples), len(written)):
-            count = int((match(samples, written) >= 0).sum())
-            # Ages and row numbers can agree with numbered samples by chance.
-            chance = most > 0 and best == usual and written.str.isdigit().mean() > 0.5
-            if count > most and not chance:
-                best, most = column, count
-    return best, most
+def rows_by_column(sheet: pd.DataFrame, samples: pd.Index) -> dict[str, NDArray[np.intp]]:
+    """For each column of a sheet that names some samples, the first row of each sample, or -1."""
+    found: dict[str, NDArray[np.intp]] = {}
+    most = 0
+    for column in [*fitting(sheet, called.SAMPLE), *sheet]:
+        first = np.flatnonzero(~sheet[column].duplicated() & (sheet[column] != ""))
+        # Most columns hold a few categories, and so cannot rival one that names many samples.
+        if column not in found and len(first) > most / 2:
+            places = match(samples, pd.Index(sheet[column].iloc[first]))
+            if (places >= 0).any():
+                found[column] = np.where(places >= 0, first[places], -1)
+                most = max(most, int((places >= 0).sum()))
+    return found
 
 
 def better_spelt(in_matrix: pd.Index, in_sheet: pd.Index) -> pd.Index:

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 from markergraph.loaders import layout, limits
 from markergraph.loaders.text import Text, check_start, opened, text_in_memory
+from markergraph.loaders.words import CONTROL
 from markergraph.loaders.workbooks import as_text
 from markergraph.model.errors import InputError, counted
 
@@ -41,7 +42,7 @@ class Block:
         return self.columns(at, at + 1)
 
     def text(self, at: int) -> pd.Series:
-        cells = pc.utf8_trim_whitespace(self.column(at))
+        cells = pc.utf8_trim_whitespace(pc.replace_substring_regex(self.column(at), CONTROL, ""))
         return pd.Series(pd.array(cells, dtype="str"), index=self.lines)
 
     def frame(self, names: Sequence[str]) -> pd.DataFrame:
@@ -197,6 +198,7 @@ def open_table(
     known: Collection[str] = (),
     *,
     worksheet: str | None = None,
+    worksheet_option: str = "worksheet",
     separator: str | None = None,
     header_line: int | None = None,
     quoted: bool = True,
@@ -204,7 +206,7 @@ def open_table(
     top_rows: int = TOP_ROWS,
 ) -> Table:
     """Find the table in a file. `known` holds keys of column names that mark its header."""
-    converted = as_text(path, worksheet)
+    converted = as_text(path, worksheet, worksheet_option)
     with _text(path, converted, errors) as text:
         top = _top(text, path, top_rows)
     separator = separator or layout.separator_of(top[(header_line or 1) - 1 :])
@@ -245,6 +247,10 @@ def _top(text: Text, path: Path, wanted: int) -> list[str]:
     while line := text.stream.readline(limits.LINE + 1):
         limits.check(len(line), limits.LINE, "characters in one line", path)
         limits.check(len(top), limits.ROWS, "lines above its table", path)
+        if len(line) > limits.COLUMNS:
+            # The parser needs several kilobytes for each column, however few rows there are.
+            cells = max(*map(line.count, layout.SEPARATORS), len(line.split(None, limits.COLUMNS)))
+            limits.check(cells, limits.COLUMNS, "columns", path)
         top.append(line.rstrip("\n").replace("\0", ""))
         if _is_content(top[-1]):
             rows, size = rows + 1, size + len(line)

@@ -2,6 +2,7 @@
 
 import io
 import re
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import IO
 from xopen import xopen
 
 from markergraph.loaders import limits
+from markergraph.loaders.words import CONTROL
 from markergraph.model.errors import InputError, suggestion
 
 WEB_PAGE = re.compile(r"\s*<(!doctype|html|head|body|\?xml|!--)", re.IGNORECASE)
@@ -46,7 +48,7 @@ def opened(path: Path, errors: str = "strict") -> Iterator[Text]:
         with (
             path.open("rb") as file,
             open(file.fileno(), "rb", closefd=False) as stored,
-            xopen(stored, "rt", threads=0, encoding="utf-8-sig", errors=errors) as stream,
+            _decoded(stored, path, errors) as stream,
         ):
             yield Text(stream, stored, max(path.stat().st_size, 1))
     except UnicodeDecodeError:
@@ -55,12 +57,27 @@ def opened(path: Path, errors: str = "strict") -> Iterator[Text]:
         raise InputError("You do not have permission to read this file.", path) from None
     except Exception as error:
         # xopen picks a decompressor to suit the machine, and each has errors of its own.
-        decompressing = re.search("zlib|isal|igzip|lzma|zstd", repr(type(error)), re.IGNORECASE)
+        decompressing = re.search(
+            "zlib|zipfile|isal|igzip|lzma|zstd", repr(type(error)), re.IGNORECASE
+        )
         if not (decompressing or isinstance(error, EOFError | OSError)):
             raise
         raise InputError(
             f"The file is damaged or cut short ({error}). Download or copy it again.", path
         ) from None
+
+
+def _decoded(stored: IO[bytes], path: Path, errors: str) -> IO[str]:
+    if path.suffix.lower() != ".zip":
+        return xopen(stored, "rt", threads=0, encoding="utf-8-sig", errors=errors)
+    try:
+        archive = zipfile.ZipFile(stored)
+        files = [f for f in archive.infolist() if f.file_size and "__MACOSX" not in f.filename]
+        if len(files) != 1:
+            raise InputError("Unpack this archive, and name the file to read.", path)
+        return io.TextIOWrapper(archive.open(files[0]), "utf-8-sig", errors)
+    except (RuntimeError, NotImplementedError) as error:
+        raise InputError(f"This archive cannot be opened ({error}). Unpack it.", path) from None
 
 
 def text_in_memory(text: str) -> Text:
@@ -96,4 +113,4 @@ def whole_text(path: Path) -> str:
         whole = text.stream.read(limits.TEXT + 1)
     limits.check(len(whole), limits.TEXT, "bytes", path)
     check_start(whole, path)
-    return whole
+    return re.sub(CONTROL, "", whole)

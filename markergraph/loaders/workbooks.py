@@ -1,11 +1,9 @@
-"""Worksheets, Parquet tables and zipped files as delimited text, so that one reader takes all."""
+"""Worksheets and Parquet tables as delimited text, so that one reader takes all."""
 
 import csv
 import io
 import re
-import zipfile
 from pathlib import Path
-from zlib import error as ZlibError
 
 import pandas as pd
 import pyarrow as pa
@@ -23,10 +21,10 @@ R_DATA = (".rds", ".rda", ".rdata")
 
 
 def is_text(path: Path) -> bool:
-    return path.suffix.lower() not in (*WORKBOOKS, *PARQUET, *R_DATA, ".zip", ".h5ad")
+    return path.suffix.lower() not in (*WORKBOOKS, *PARQUET, *R_DATA, ".h5ad")
 
 
-def as_text(path: Path, worksheet: str | None) -> str | None:
+def as_text(path: Path, worksheet: str | None, option: str) -> str | None:
     """The table in a file that is not itself text; None for any other file."""
     suffix = existing(path).suffix.lower()
     if suffix in R_DATA:
@@ -34,15 +32,14 @@ def as_text(path: Path, worksheet: str | None) -> str | None:
     if suffix in PARQUET:
         text: str = read_parquet(path).to_csv(sep="\t", index=False)
         return text
-    if suffix == ".zip":
-        return _unzipped(path)
-    return _worksheet(path, worksheet) if suffix in WORKBOOKS else None
+    return _worksheet(path, worksheet, option) if suffix in WORKBOOKS else None
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
     """The table, with any stored index among its columns."""
     try:
         with pyarrow.parquet.ParquetFile(path) as file:
+            limits.check(file.metadata.num_columns, limits.COLUMNS, "columns", path)
             cells = file.metadata.num_rows * file.metadata.num_columns
             limits.check(cells, limits.VALUES, "values", path)
             table = file.read().to_pandas(self_destruct=True, split_blocks=True)
@@ -54,7 +51,7 @@ def read_parquet(path: Path) -> pd.DataFrame:
     return pd.concat([index, table.reset_index(drop=True)], axis=1)
 
 
-def _worksheet(path: Path, wanted: str | None) -> str:
+def _worksheet(path: Path, wanted: str | None, option: str) -> str:
     limits.check(path.stat().st_size, limits.WORKBOOK, "bytes of workbook", path)
     try:
         with CalamineWorkbook.from_path(path) as book:
@@ -67,7 +64,7 @@ def _worksheet(path: Path, wanted: str | None) -> str:
             if len(tables) > 1 and tables[0].width > 1:
                 raise InputError(
                     f"Several worksheets hold tables: {', '.join(t.name for t in tables)}. Name "
-                    "one with `worksheet`, or with `samples_worksheet` for a sample sheet.",
+                    f"one with `{option}`.",
                     path,
                 )
             rows = tables[0].to_python(skip_empty_area=False)
@@ -81,17 +78,6 @@ def _worksheet(path: Path, wanted: str | None) -> str:
     csv.writer(text, "excel-tab", quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(rows)
     # Every number of a worksheet is a float, ids too. Text is in quotes, so it stays as it is.
     return re.sub(r"\.0(?=[\t\n])", "", text.getvalue())
-
-
-def _unzipped(path: Path) -> str:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            files = [f for f in archive.infolist() if f.file_size and "__MACOSX" not in f.filename]
-            if len(files) != 1 or files[0].file_size > limits.TEXT:
-                raise InputError("Unpack this archive, and name the file to read.", path)
-            return archive.read(files[0]).decode("utf-8-sig")
-    except (zipfile.BadZipFile, ZlibError, OSError, RuntimeError, UnicodeDecodeError) as error:
-        raise _damaged("zipped UTF-8 table", error, path) from None
 
 
 def _damaged(what: str, error: Exception, path: Path) -> InputError:

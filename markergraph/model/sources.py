@@ -26,13 +26,16 @@ class Source(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkSource(Source):
-    links: Path | None = option("STRING, BioGRID or SIF interactions, or an edge list.", None)
+    links: Path | None = option("STRING, BioGRID, HIPPIE, MITAB, SIF or an edge list.", None)
     info: Path | None = option("STRING's protein.info file, which names its proteins.", None)
     aliases: Path | None = option("STRING's protein.aliases file, in place of info.", None)
     download: str | None = option("Fetch STRING for an organism: human, mouse, a taxon id.", None)
     kind: Literal["physical", "functional"] = option("The STRING network to fetch.", "physical")
     version: str | None = option("The STRING release to fetch, such as 11.5 or 12.0.", None)
-    organism: str | None = option("The organism to keep from a BioGRID file of several.", None)
+    organism: str | None = option("The organism to keep from a file of several.", None)
+    gene_columns: tuple[str, ...] = option(
+        "An edge list's two columns of genes, by name or by number from 1.", ()
+    )
     score_column: str | None = option("The column of confidence scores, or none.", None)
     top_score: float | None = option(
         "The score that means full confidence, if it is neither 1 nor 1000.", None, least=1e-9
@@ -43,6 +46,8 @@ class NetworkSource(Source):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._needs("links")
+        if len(self.gene_columns) not in (0, 2):
+            raise InputError('`gene_columns` names two columns, as in ["bait", "prey"] or [1, 3].')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,29 +80,34 @@ class GeneSetsSource(Source):
 
 @dataclass(frozen=True, kw_only=True)
 class CohortSource(Source):
-    expression: Path | None = option("The expression matrix, or a folder of GDC counts.", None)
+    expression: Path | None = option(
+        "The expression matrix, or a folder with a file for each sample.", None
+    )
     samples: Path | None = option("The sample sheet, with a row for each sample.", None)
-    patients: Path | None = option("A second sheet, with a row for each patient.", None)
-    platform: Path | None = option("A table that gives the gene of each probe.", None)
+    patients: Path | None = option("A second sheet, with a row for each patient or sample.", None)
+    platform: Path | None = option("A table that gives the gene of each probe or transcript.", None)
     download: str | None = option("Fetch a GEO series: GSE74602, or GSE14520-GPL571.", None)
     scale: Literal["counts", "linear", "log", "log_counts"] | None = option(
         "What the values are; log_counts is log2(count + 1). Inferred unless given.", None
     )
     genes_in: Side | None = option(GENES_IN, None)
     gene_column: str | None = option("The matrix's column of gene names.", None)
-    layer: str | None = option("The h5ad layer, or the column of GDC files, to read.", None)
+    layer: str | None = option(
+        "The h5ad layer, or the column of each sample's file, to read.", None
+    )
     worksheet: str | None = option(WORKSHEET, None)
     decimal: Decimal | None = option(DECIMAL, None)
     samples_worksheet: str | None = option("The sample sheet's worksheet.", None)
+    patients_worksheet: str | None = option("The second sheet's worksheet.", None)
     shared_samples_only: bool = option(
         "Go on although the matrix and the sheet each have samples that the other lacks.", False
     )
     sample_column: str | None = option("The sheet's column of sample names.", None)
-    group_column: str | None = option("The sheet's column of groups, such as tumor.", None)
-    patient_column: str | None = option("The sheet's column of patients.", None)
-    time_column: str | None = option("The sheet's column of follow-up times.", None)
+    group_column: str | None = option("The sheet's column of groups, such as tumor, or none.", None)
+    patient_column: str | None = option("The sheet's column of patients, or none.", None)
+    time_column: str | None = option("The sheet's column of follow-up times, or none.", None)
     time_unit: Literal["days", "weeks", "months", "years"] | None = option(
-        "The unit of follow-up times.", None
+        "The unit of follow-up times, unless their column's name gives it.", None
     )
     event_column: str | None = option("The sheet's column that says who had the event.", None)
     event_values: tuple[str, ...] = option("The values of that column that mean an event.", ())

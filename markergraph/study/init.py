@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 
 from markergraph.loaders.cohort import load_cohort
-from markergraph.loaders.organisms import known_organism, organism_of
+from markergraph.loaders.decisions import Decisions
+from markergraph.loaders.organisms import known_organism, organism_called, organisms_of
 from markergraph.loaders.resolve import PROBE
 from markergraph.model.errors import InputError, listed
 from markergraph.model.inputs import Cohort
@@ -52,7 +53,8 @@ def init(
     if out.exists() and not force:
         raise InputError("This file exists. Choose another with --out, or use --force.", out)
     source = CohortSource.of(expression=expression, samples=samples, **options)
-    loaded = load_cohort(_cohort_name(Path(expression)), source)
+    decisions = Decisions()
+    loaded = load_cohort(_cohort_name(Path(expression)), source, None, decisions)
     cohort, notes = loaded.value, loaded.notes[1:]
     if cohort.expression.index.str.contains(PROBE).mean() > 0.5:
         raise InputError(
@@ -63,20 +65,33 @@ def init(
     size = "{:,} rows of genes and {:,} samples".format(*cohort.expression.shape)
     log.info("Read %s. %s", size, " ".join(notes))
     folder = out.resolve().parent
-    organism = known_organism(organism or organism_of(cohort.expression.index)).name
+    possible = (
+        [known_organism(organism).name] if organism else organisms_of(cohort.expression.index)
+    )
     given = source.given() | {k: v for k in source.paths() if (v := getattr(source, k))}
     lines = [
         "# Paths are relative to this file.",
-        *_references(workspace, organism, folder, Path(expression).resolve().parent),
+        *_references(workspace, possible, folder, Path(expression).resolve().parent),
         "",
         f"[cohorts.{cohort.name}]",
         *_comments(f"{size}.", *notes),
         *_entries(given, folder),
+        *_choices({key: value for key, value in decisions.options.items() if key not in given}),
         *_analyses(cohort),
     ]
     folder.mkdir(parents=True, exist_ok=True)
     out.write_text("\n".join(lines) + "\n", encoding="utf-8")
     return out
+
+
+def _choices(options: dict[str, Any]) -> Iterator[str]:
+    """What loading chose by itself. None stands for a choice that only the user can make."""
+    if chosen := {key: value for key, value in options.items() if value is not None}:
+        yield "# Chosen from the files. Check each of these."
+        yield from _entries(chosen)
+    if options.get("time_unit", "") is None:
+        yield "# To test survival, give the unit of the times: days, weeks, months or years."
+        yield '# time_unit = ""'
 
 
 def _cohort_name(expression: Path) -> str:
@@ -86,9 +101,10 @@ def _cohort_name(expression: Path) -> str:
     return re.sub(r"[^A-Za-z0-9_-]+", "_", stem).strip("_-")[:60] or "cohort"
 
 
-def _references(workspace: Workspace | None, organism: str, *folders: Path) -> Iterator[str]:
+def _references(workspace: Workspace | None, possible: list[str], *folders: Path) -> Iterator[str]:
     stored = {entry.kind: entry for entry in workspace.catalogue().entries} if workspace else {}
     nearby = sorted({path for folder in folders for path in folder.glob("*") if path.is_file()})
+    organism, nearby = _organism(possible, nearby)
     for section, patterns in REFERENCES.items():
         found = {
             key: [path for path in nearby if re.fullmatch(pattern, path.name)]
@@ -102,10 +118,30 @@ def _references(workspace: Workspace | None, organism: str, *folders: Path) -> I
         elif all(len(paths) == 1 for paths in found.values()):
             yield f"[{section}]"
             yield from _entries({key: paths[0] for key, paths in found.items()}, folders[0])
+        elif organism_called(organism) is None:
+            yield f"# No [{section}], as there is no download for taxon {organism}."
         else:
             yield f"[{section}]"
             yield f"# Downloaded once. For a copy of your own, set {' and '.join(patterns)}."
             yield from _entries({"download": organism})
+
+
+def _organism(possible: list[str], nearby: list[Path]) -> tuple[str, list[Path]]:
+    """The organism that the genes and the files at hand agree on, and the files not of another."""
+    owners = {path: _owner(path.name) for path in nearby}
+    present = set(filter(None, owners.values()))
+    unknown = sorted(name for name in present if organism_called(name) is None)
+    choices = [*(name for name in possible if name in present), *unknown * (len(possible) > 1)]
+    organism = (choices or possible)[0]
+    return organism, [path for path in nearby if owners[path] in (None, organism)]
+
+
+def _owner(file: str) -> str | None:
+    """Whose genes a provider's file is about, as far as its name shows."""
+    if found := re.match(r"(\d+)\.protein\.|(\w+)\.gene_info|goa_([a-z]+)", file):
+        known = organism_called(found[1] or found[2] or found[3])
+        return known.name if known else found[1]
+    return "human" if file.startswith("hgnc") else None
 
 
 def _analyses(cohort: Cohort) -> Iterator[str]:
@@ -149,7 +185,7 @@ def _grouping(samples: pd.DataFrame) -> tuple[str, pd.Series]:
         .value_counts()
         .sort_index()
         .sort_values(ascending=False, kind="stable")
-        for column in samples.columns.difference(["patient", "time", "event"])
+        for column in samples.columns.difference(["patient", "time", "event", "time in file"])
     }
     usable = [
         column

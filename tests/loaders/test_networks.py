@@ -3,7 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from markergraph.loaders.genes import load_gene_names
 from markergraph.loaders.network import load_network
+from markergraph.loaders.proteins import own_gene_names
+from markergraph.loaders.resolve import resolve
 from markergraph.model.errors import InputError
 from markergraph.model.sources import NetworkSource
 from tests.loaders.saving import saved, styles
@@ -142,3 +145,57 @@ def test_files_of_two_organisms_do_not_mix(shared, hgnc):
     with pytest.raises(InputError, match="another organism"):
         edges(folder / "galFiltered.sif", hgnc)
     assert len(edges(folder / "biogrid.excerpt.tab3.txt", organism="yeast")) == 4
+
+
+def mitab(first, second, score, kind="physical association", taxon=9606):
+    ids = [f"uniprotkb:Q0000{len(gene)}-2" for gene in (first, second)]
+    aliases = [f"psi-mi:x(display_long)|uniprotkb:{gene}(gene name)" for gene in (first, second)]
+    taxa = ["taxid:9606(human)", f"taxid:{taxon}"]
+    about = [f'psi-mi:"MI:0915"({kind})', "-", "-", f"author-score:7|intact-miscore:{score}"]
+    return "\t".join([*ids, "-", "-", *aliases, "-", "-", "-", *taxa, *about]) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("P53_HUMAN\t7157\tMYC_HUMAN\t4609\t0.5\texperiments:a b,c;pmids:1\n"
+         "X_HUMAN\t\tMYC_HUMAN\t4609\t0.9\t\n", {}),
+        (mitab("TP53", "MYC", 0.5) + mitab("KRAS", "MYC", 0.9, taxon=11706), {}),
+        (mitab("TP53", "MYC", 0.5) + mitab("KRAS", "MYC", 0.9, "genetic interaction"), {}),
+        ("7157\t4609\tY2H\tBioGRID\t0.5\n", {}),
+        ("one,two,method,source,score\n7157,4609,Y2H,IntAct,0.5\n", {}),
+        ("7157 binds 4609 0.5\n", {}),
+        ("EBI-1,IntAct,TP53,MYC,0.5\n", {"gene_columns": ("3", "4")}),
+        ("db,left,right,score\nIntAct,TP53,MYC,0.5\n", {"gene_columns": ("Right", "left")}),
+    ],
+)  # fmt: skip
+def test_databases_and_lists_with_other_columns_give_the_same_edge(write, names, text, options):
+    assert edges(write(text), names, **options) == [("MYC", "TP53", 500)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("A1 PPI B1\nA2 PPI B2\nA3 PPI B3\n", "1, 2, 3 could each hold genes.*`gene_columns`"),
+        ("from,to,score,weight\nA,B,0.5,0.1\n", "`score_column` to one of score, weight"),
+    ],
+)
+def test_several_columns_that_fit_need_a_choice(write, text, message):
+    with pytest.raises(InputError, match=message):
+        edges(write(text))
+
+
+@pytest.mark.parametrize("header", ["source type target", "Gene_A pp Gene_B", "node1 x node2"])
+def test_a_sif_header_is_no_edge(write, header):
+    assert edges(write(f"{header}\nA pp B\n", "net.sif")) == [("A", "B", 1000)]
+
+
+def test_strings_ids_name_genes_where_they_are_not_ids_of_proteins(write):
+    def source(taxon, id):
+        info = write(f"#string_protein_id\tpreferred_name\n{taxon}.{id}\tTFC3\n")
+        return NetworkSource(links=info, info=info)
+
+    assert own_gene_names(source(9606, "ENSP00000000233")) is None
+    names = load_gene_names(own_gene_names(source(4932, "YAL001C"))).value
+    found = resolve(pd.Series(["YAL001C", *(f"Q{at}" for at in range(9))]), names, None)
+    assert list(found.symbols[:2]) == ["TFC3", "Q0"]

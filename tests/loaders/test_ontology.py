@@ -150,3 +150,12 @@ def test_the_hallmarks_are_fifty_sets(shared, hgnc):
     source = GeneSetsSource(sets=shared / "data/formats/go/h.all.v2023.1.Hs.symbols.gmt")
     sizes = load_gene_sets(source, hgnc).value.members["name"].value_counts()
     assert (len(sizes), sizes.max()) == (50, 200)
+
+
+@pytest.mark.parametrize("known", [False, True])
+@pytest.mark.parametrize("second", ["{}\t", "{}\tGO:000691{}\t", "{}\tKEGG\t", "{}\tA pathway\t"])
+def test_a_gmt_file_keeps_every_gene_with_or_without_descriptions(write, names, second, known):
+    sets = {"one": ["TP53", "MYC"], "two": ["EGFR", "KRAS"]}
+    lines = [second.format(name, at) + "\t".join(sets[name]) for at, name in enumerate(sets)]
+    loaded = load_gene_sets(GeneSetsSource(sets=write("\n".join(lines))), names if known else None)
+    assert rows(loaded.value.members) == sorted((n, gene) for n in sets for gene in sets[n])

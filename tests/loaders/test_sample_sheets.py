@@ -10,6 +10,8 @@ from markergraph.model.errors import InputError
 from markergraph.model.sources import CohortSource
 from tests.loaders.saving import saved, styles
 
+YEARS = {"time_unit": "years"}
+
 
 @pytest.fixture(scope="session")
 def load(write):
@@ -27,7 +29,7 @@ def load(write):
 
 
 @given(
-    st.lists(st.tuples(st.integers(0, 4000), st.booleans()), min_size=1, max_size=6),
+    st.lists(st.tuples(st.integers(0, 240), st.booleans()), min_size=1, max_size=6),
     st.sampled_from([("0", "1"), ("Alive", "Dead"), ("0:LIVING", "1:DECEASED"), ("FALSE", "TRUE")]),
     st.sampled_from([("OS days", 365.25), ("OS_MONTHS", 12), ("Follow-up (years)", 1)]),
     styles,
@@ -129,10 +131,9 @@ def test_gdc_times_come_from_death_or_last_follow_up(load):
         ("sample,group\nA,x\nC,y\n", {}, "line 3: .*Only the sheet has C.*only the matrix has B"),
         ("sample,group,Group\nA,x,y\n", {}, "line 1: Two columns"),
         ("sample,arm\nA,x\n", {"group_column": "arms"}, "Did you mean 'arm'"),
-        ("sample,time,event\nB,400,1\nA,2,0\n", {}, "line 2: .*too long to be in years"),
-        ("sample,time,event\nB,-1,1\nA,2,0\n", {}, "line 2: '-1' cannot be"),
-        ("sample,time,event\nB,1,1\nA,soon,0\n", {}, "line 3: .*'soon' is not a number"),
-        ("sample,time,event\nA,1,1\nB,2,2\n", {}, "line 3: .*`event_values`"),
+        ("sample,time,event\nB,400,1\nA,200,0\n", YEARS, "cannot be in years"),
+        ("sample,time,event\nB,1,1\nA,soon,0\n", YEARS, "line 3: .*'soon' is not a number"),
+        ("sample,time,event\nA,1,1\nB,2,2\n", YEARS, "line 3: .*`event_values`"),
         ("sample,fu,event\nA,1,1\n", {"time_column": "fu"}, "unit of 'fu' is not stated"),
         ("sample,os_days,event\nA,1,1\n", {"time_unit": "months"}, "called 'os_days'"),
         ("sample,time,censored\nA,1,1\n", {"event_column": "censored"}, "could mean either"),

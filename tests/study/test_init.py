@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 
 import markergraph
+from markergraph.loaders.cohort import load_cohort
+from markergraph.model.sources import CohortSource
 from markergraph.study.plan import read_plan
 from tests.study.small import QUICK_MARKERS, cut, edit
 from tests.support import cli
@@ -76,3 +78,30 @@ def test_an_existing_study_file_is_not_overwritten(tmp_path):
     with pytest.raises(markergraph.InputError, match="--force"):
         started(tmp_path, ["a", "b"])
     assert (tmp_path / "study.toml").read_text() == "mine"
+
+
+@pytest.mark.parametrize("genes", [("YAL001C", "YBR002W"), ("TFC3", "VPS8")])
+def test_the_organism_is_that_of_the_genes_and_the_files_at_hand(tmp_path, genes):
+    for name in ("4932.protein.links.v12.0.txt.gz", "4932.protein.info.v12.0.txt.gz"):
+        (tmp_path / name).touch()
+    study = started(tmp_path, ["a", "b"], genes)
+    assert study["ontology"] == study["genes"] == {"download": "yeast"}
+    (tmp_path / "study.toml").unlink()
+    assert started(tmp_path, ["a", "b"], ("Trp53", "Myc"))["network"] == {"download": "mouse"}
+
+
+def test_each_choice_is_written_down_and_gives_the_same_cohort(tmp_path):
+    files = [tmp_path / "m.csv", tmp_path / "s.csv"]
+    files[0].write_text("id,TP53,MYC\nA,1.5,2\nB,3,4\n")
+    files[1].write_text("chip,Condition,Donor,OS_MONTHS,OS_STATUS\nA,x,D1,6,1\nB,y,D2,24,0\n")
+    path = markergraph.init(*files, tmp_path)
+    assert tomllib.loads(path.read_text())["cohorts"]["m"] == {
+        **{"expression": "m.csv", "samples": "s.csv", "genes_in": "columns"},
+        **{"sample_column": "chip", "group_column": "Condition", "patient_column": "Donor"},
+        **{"time_column": "OS_MONTHS", "time_unit": "months", "event_column": "OS_STATUS"},
+    }
+    sources = (
+        read_plan(path).requests[-1].source,
+        CohortSource(expression=files[0], samples=files[1]),
+    )
+    pd.testing.assert_frame_equal(*(load_cohort("m", each).value.samples for each in sources))
