@@ -13,7 +13,7 @@ import markergraph
 pytestmark = pytest.mark.slow
 
 PROGRAM = """
-import markergraph.analysis.stats
+import markergraph.analysis.search
 from markergraph.analysis.compiled import kernel
 print(kernel(lambda number: number + 1)(41))
 """

@@ -10,6 +10,7 @@ from markergraph.model.progress import log
 from markergraph.model.run import STEPS, Run
 from markergraph.report.files import output_folder
 from markergraph.study.outputs import check_folder
+from markergraph.study.rehearsal import start_while_rehearsing
 from markergraph.study.whole import run
 from markergraph.study.workspace import Workspace
 
@@ -64,6 +65,7 @@ def demo(
         study = out / write_study(simulate(seed), drafts / "inputs").relative_to(drafts)
     log.info("The demo's data is simulated: no gene, GO term or patient in it is real.")
     own = Workspace(workspace or out / "workspace", managed=True)
+    start_while_rehearsing(own)
     result = run(own, study, out, drop_runs=True, overwrite=overwrite)
     assert result
     return result
