@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -71,7 +72,7 @@ def forest(
     height = y + 2
 
     def draw(ax: Axes) -> None:
-        def write(edge: int, offset: float, y: float, text: str, **style: str) -> None:
+        def write(edge: int, offset: float, y: float, text: str, **style: Any) -> None:
             places = shifted(ax, ax.get_yaxis_transform(), offset, 0)
             ax.text(edge, y, text, transform=places, va=style.pop("va", "center"), **style)
 
@@ -108,12 +109,12 @@ def _estimates(
     limits = np.array([low, high]) + np.array([-0.06, 0.06]) * (high - low or 1)
     if ratios:
         powers = MaxNLocator(4, integer=True).tick_values(min(low, -1), max(high, 1))
-        ax.set_xticks(2.0**powers, [f"{2.0**power:.3g}" for power in powers])
+        ax.set_xticks(np.exp2(powers), [f"{2.0**power:.3g}" for power in powers])
         ax.minorticks_off()
         limits = 2.0 ** np.array([min(limits[0], -1.1), max(limits[1], 1.1)])
     else:
         ax.locator_params("x", nbins=4)
-    ax.hlines(ys, *limits, GRID, linewidth=0.5)
+    ax.hlines(ys, limits[0], limits[1], GRID, linewidth=0.5)
     ax.vlines(np.full(len(ys), neutral), np.add(ys, -6), np.add(ys, 6), MUTED, linewidth=0.6)
     ax.hlines(ys, numbers[:, 1], numbers[:, 2], colours, linewidth=1.2)
     ax.scatter(numbers[:, 0], ys, 14, colours, linewidths=0, zorder=3)

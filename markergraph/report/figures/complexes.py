@@ -16,6 +16,7 @@ from markergraph.report.figures.layout import (
     Panel,
     in_panels,
     shifted,
+    size_of,
 )
 from markergraph.report.figures.markers import heading, markers_of
 from markergraph.report.figures.rings import draw_links, node_style, ring
@@ -88,7 +89,7 @@ def complex_map(result: Found, *, count: int = LEADING_COMPLEXES, ax: Axes | Non
         return round(0.15 + 4.5 * math.sqrt(interactions / max(most, 50)), 1)
 
     def draw(ax: Axes) -> None:
-        across = ax.bbox.width * 72 / ax.figure.dpi
+        across, _ = size_of(ax)
         room = 0.31 * across
         draw_links(ax, places, [(a, b, width(n)) for a, b, n in pairs], 0.55)
         for row in table.itertuples():

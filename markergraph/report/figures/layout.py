@@ -173,7 +173,7 @@ def _on_axes(heading: Heading, panels: Sequence[Panel], ax: Axes, key: Key) -> A
         names = listed(dict.fromkeys(panel.name for panel in panels), 20)
         raise InputError(f"`ax` takes one panel, and this figure has several. Name one: {names}.")
     (panel,) = panels
-    room = max(ax.bbox.width * 72 / ax.figure.dpi, 120)
+    room = max(size_of(ax)[0], 120)
     title = panel.title or heading.title
     source = [heading.source] if heading.source != title else []
     _fill(ax, panel, *_texts(title, [*source, *panel.remarks], room))
@@ -204,6 +204,11 @@ def _fill(ax: Axes, panel: Panel, title: str, remark: str) -> None:
 def label_axes(ax: Axes, x: str, y: str = "") -> None:
     ax.set_xlabel(x, **TEXT)
     ax.set_ylabel(y, **TEXT)
+
+
+def size_of(ax: Axes) -> tuple[float, float]:
+    """In points."""
+    return float(ax.bbox.width * 72 / ax.figure.dpi), float(ax.bbox.height * 72 / ax.figure.dpi)
 
 
 def shifted(ax: Axes, places: Transform, right: float, up: float) -> Transform:

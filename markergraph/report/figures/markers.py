@@ -42,6 +42,7 @@ from markergraph.report.figures.layout import (
     label_axes,
     present,
     shifted,
+    size_of,
 )
 from markergraph.report.figures.rings import draw_links, node_style, ring
 from markergraph.report.figures.style import SIZE, SMALL, WIDTH, styled, text_width, wrapped
@@ -98,7 +99,7 @@ class Samples:
         lines: int = 1,
     ) -> None:
         """Blocks of named rows, one beneath the other."""
-        width = ax.bbox.width * 72 / ax.figure.dpi
+        width, _ = size_of(ax)
         groups = [
             (self.markers.case, order[self.is_case[order]]),
             (self.markers.control, order[~self.is_case[order]]),
@@ -192,8 +193,8 @@ class _Network:
                 transform=sides[1 if x > 0 else -1], ha="left" if x > 0 else "right",
                 va="center_baseline", color=INK if member.active else MUTED,
             )  # fmt: skip
-        box = ax.bbox.size * 72 / ax.figure.dpi
-        reach = max(box[0] / max(box[0] - 2 * self.room, 20), box[0] / box[1])
+        width, height = size_of(ax)
+        reach = max(width / max(width - 2 * self.room, 20), width / height)
         ax.set(xlim=(-reach, reach), ylim=(-1, 1))
         ax.set_axis_off()
 

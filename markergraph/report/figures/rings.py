@@ -31,7 +31,7 @@ def draw_links(
     ax: Axes, places: Mapping[str, Point], links: Iterable[tuple[str, str, float]], alpha: float
 ) -> None:
     """Each link has a width. One line for each width is quick to draw, and small to save."""
-    by_width = defaultdict(list)
+    by_width: dict[float, list[Point]] = defaultdict(list)
     for first, second, width in links:
         if first in places and second in places:
             by_width[width] += [places[first], places[second], (math.nan, math.nan)]

@@ -124,14 +124,14 @@ def _curves(result: SurvivalResult, test: Any, labels: Mapping[str, str], ax: Ax
     shades = colours.class_colours(subtypes.unique())
     shades = {name: shades[name] for name in shades if (curves["subtype"] == name).any()}
     ticks = sorted(set(at_risk["time"])) or [0]
-    beside = {"ha": "right", "va": "center_baseline", "size": SMALL}
+    beside: dict[str, Any] = {"ha": "right", "va": "center_baseline", "size": SMALL}
     ax.text(0, 0, "at risk", transform=shifted(ax, ax.transAxes, -12, -33), weight="bold", **beside)
     for place, (subtype, colour) in enumerate(shades.items()):
         steps = curves[curves["subtype"] == subtype]
         if len(shades) <= MAX_BANDS:
             band = steps["time"], steps["low"], steps["high"]
             ax.fill_between(*band, step="post", color=colour, alpha=0.13, linewidth=0)
-        line = {"color": colour, "clip_on": False}
+        line: dict[str, Any] = {"color": colour, "clip_on": False}
         label = labels[subtype]
         ax.step(steps["time"], steps["survival"], where="post", linewidth=1.2, label=label, **line)
         censored = steps[steps["censored"] > 0]
