@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from markergraph.model.markers import MarkerResult
 from markergraph.report.text import MINUS
@@ -43,13 +44,18 @@ def links_of(edges: pd.DataFrame, marker: str) -> list[Link]:
     return [(first, second, score) for first, second, score in own.to_numpy()]
 
 
-def ring_order(names: Sequence[str], links: Iterable[Link]) -> list[str]:
-    """Each name is followed by the unplaced one that it is linked to most strongly."""
+def link_matrix(names: Sequence[str], links: Iterable[Link]) -> NDArray[np.float64]:
     number = {name: place for place, name in enumerate(names)}
     scores = np.zeros((len(names), len(names)))
     for first, second, score in links:
         if first in number and second in number:
             scores[number[first], number[second]] = scores[number[second], number[first]] = score
+    return scores
+
+
+def ring_order(names: Sequence[str], links: Iterable[Link]) -> list[str]:
+    """Each name is followed by the unplaced one that it is linked to most strongly."""
+    scores = link_matrix(names, links)
     order = [int(scores.sum(axis=1).argmin())]
     while len(order) < len(names):
         scores[:, order[-1]] = -1

@@ -78,8 +78,8 @@ def awkward_study():
 
 @cache
 def drawn_complexes():
-    """Made-up complexes of 3 to 80 genes, with long names, and their expression."""
-    sizes = {f"complex-{n}": size for n, size in enumerate([80, 36, 37, 3, *[8] * 9], 1)}
+    """Made-up complexes of 3 to 200 genes, with long names, and their expression."""
+    sizes = {f"complex-{n}": size for n, size in enumerate([80, 30, 200, 3, 31, *[8] * 8], 1)}
     signs = {name: -1 if size == 8 else 1 for name, size in sizes.items()}
     genes = {name: [f"WM{name[8:]}RPL{n}A" for n in range(size)] for name, size in sizes.items()}
     samples = pd.DataFrame({"sample": [f"s{n}" for n in range(40)], "is_case": np.arange(40) < 30})

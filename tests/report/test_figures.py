@@ -87,7 +87,7 @@ def test_every_figure_is_tidy_and_says_what_it_is_of(study, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["complex-1", "complex-2", "complex-3", "complex-4"])
+@pytest.mark.parametrize("name", ["complex-1", "complex-2", "complex-3", "complex-4", "complex-5"])
 def test_every_gene_of_a_whole_complex_is_named_in_network_and_heatmap(name):
     run, expression = drawn_complexes()
     figure = draw(run, name, expression)

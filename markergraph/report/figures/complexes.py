@@ -19,7 +19,7 @@ from markergraph.report.figures.layout import (
     size_of,
 )
 from markergraph.report.figures.markers import heading, markers_of
-from markergraph.report.figures.rings import draw_links, node_style, ring
+from markergraph.report.figures.networks import draw_links, node_style, ring
 from markergraph.report.figures.style import styled, wrapped
 from markergraph.report.markers import LEADING_COMPLEXES, Markers
 from markergraph.report.runs import Found

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from markergraph.model.errors import InputError
 from markergraph.model.p_values import format_p
-from markergraph.report.colours import EDGE, INK, MUTED
 from markergraph.report.figures.charts import against_null
 from markergraph.report.figures.heatmaps import (
     ACTIVITY,
@@ -31,7 +30,6 @@ from markergraph.report.figures.layout import (
     MARGIN,
     Drawn,
     Heading,
-    Key,
     NothingToDraw,
     Panel,
     Sheet,
@@ -44,14 +42,14 @@ from markergraph.report.figures.layout import (
     shifted,
     size_of,
 )
-from markergraph.report.figures.rings import draw_links, node_style, ring
+from markergraph.report.figures.networks import MAX_RING, Network
 from markergraph.report.figures.style import SIZE, SMALL, WIDTH, styled, text_width, wrapped
 from markergraph.report.markers import SIGNIFICANT, Markers
 from markergraph.report.runs import Found, run_of
-from markergraph.report.subnetworks import Link, Member, links_of, ring_order
+from markergraph.report.subnetworks import Member, links_of
 
-MAX_GENES = 160
-MAX_BESIDE = 36
+MAX_GENES = 200
+MAX_ROWS = 50
 MAX_COLUMNS = 200
 OVERVIEW_MARKERS = 10
 ROW = 8
@@ -111,7 +109,9 @@ class Samples:
         tops = np.cumsum([0, *(len(names) + 0.4 for names, _, _ in blocks)])
         for place, ((name, samples), share) in enumerate(zip(groups, shares, strict=True)):
             left, count = place * (1 - share), f" ({len(samples):,})"
-            label = wrapped(name, share * width - text_width(count), lines=1) + count
+            # The count gives way before the name does.
+            fits = text_width(name + count) <= share * width
+            label = wrapped(name + count * fits, share * width, lines=1)
             ax.text(left, 1, label, transform=shifted(ax, ax.transAxes, 0, 2), va="bottom")
             for top, (_, values, shading) in zip(tops, blocks, strict=False):
                 cells = binned(values[:, samples], math.ceil(MAX_COLUMNS * share))
@@ -138,7 +138,7 @@ def marker(
         raise InputError("A heatmap needs the cohort in which the markers were found.")
     parts = chosen(panel, ["network", *["heatmap"] * (expression is not None)], "panel")
     members = [each for each in markers.members[name] if each.active or each.extended][:MAX_GENES]
-    network = _Network(members, links_of(markers.result.edges, name))
+    network = Network(members, links_of(markers.result.edges, name))
     heatmap = None
     if expression is not None and "heatmap" in parts:
         heatmap = _Heatmap.of(Samples(markers, expression), name, members)
@@ -148,59 +148,6 @@ def marker(
     draw = heatmap.draw_alone if heatmap else network.draw
     panels = [Panel(part, draw, remarks=[" "] * bool(heatmap)) for part in parts]
     return in_panels(title, panels, ax, height=0)
-
-
-@dataclass(frozen=True)
-class _Network:
-    members: Sequence[Member]
-    links: Sequence[Link]
-
-    @property
-    def height(self) -> float:
-        count = len(self.members)
-        return max(min(40 + 10 * count, 150), ROW * math.ceil(count / 2))
-
-    @property
-    def room(self) -> float:
-        """For the names on each side."""
-        return name_room((member.gene for member in self.members), 80) + 8
-
-    def key(self) -> Key:
-        signs = {member.sign for member in self.members}
-        key = [(name, node_style(s, 5)) for s, name in ((1, "up"), (-1, "down")) if s in signs]
-        if added := [member for member in self.members if not member.active]:
-            key.append(("extended set only", node_style(added[0].sign, 5, filled=False)))
-        lines = [
-            (f"{score / 1000:g}", {"color": EDGE, "linewidth": self._width(score)})
-            for score in (400, 1000)
-        ]
-        return [*key, ("confidence", {}), *lines]
-
-    def draw(self, ax: Axes) -> None:
-        count = len(self.members)
-        places = ring(ring_order([member.gene for member in self.members], self.links))
-        widths = [(first, second, self._width(score)) for first, second, score in self.links]
-        draw_links(ax, places, widths, 0.7 if count <= MAX_BESIDE else 0.5)
-        size = 9 if count <= 12 else 6.5 if count <= MAX_BESIDE else 5
-        for sign, active in sorted({(member.sign, member.active) for member in self.members}):
-            own = [places[m.gene] for m in self.members if (m.sign, m.active) == (sign, active)]
-            ax.plot(*np.transpose(own), **node_style(sign, size, filled=active))
-        sides = {side: shifted(ax, ax.transData, side * (size / 2 + 3), 0) for side in (1, -1)}
-        for member in self.members:
-            x, y = places[member.gene]
-            ax.text(
-                x, y, wrapped(member.gene, 80, SMALL, lines=1), size=SMALL,
-                transform=sides[1 if x > 0 else -1], ha="left" if x > 0 else "right",
-                va="center_baseline", color=INK if member.active else MUTED,
-            )  # fmt: skip
-        width, height = size_of(ax)
-        reach = max(width / max(width - 2 * self.room, 20), width / height)
-        ax.set(xlim=(-reach, reach), ylim=(-1, 1))
-        ax.set_axis_off()
-
-    def _width(self, score: int) -> float:
-        widest = 2.4 * min(1, 7 / len(self.members))
-        return round(0.05 + widest * (round(score / 200) / 5) ** 2, 2)
 
 
 @dataclass(frozen=True)
@@ -227,9 +174,10 @@ class _Heatmap:
     def room(self) -> float:
         return name_room([*self.strips, *map(str, self.members)], 90)
 
-    def halves(self) -> list["_Heatmap"]:
-        half = math.ceil(len(self.members) / 2)
-        return [replace(self, members=part) for part in (self.members[:half], self.members[half:])]
+    def columns(self) -> list["_Heatmap"]:
+        rows = math.ceil(len(self.members) / max(math.ceil(len(self.members) / MAX_ROWS), 2))
+        starts = range(0, len(self.members), rows)
+        return [replace(self, members=self.members[start : start + rows]) for start in starts]
 
     def draw(self, ax: Axes) -> None:
         blocks = [(list(map(str, self.members)), self.samples.values(self.members), Z_SCORES)]
@@ -243,32 +191,27 @@ class _Heatmap:
         bar.ax.tick_params(labelsize=SIZE)
 
 
-def _marker_sheet(title: Heading, network: _Network | None, heatmap: _Heatmap | None) -> Figure:
-    """Side by side; a large complex has its network on top, and its heatmap in two columns."""
-    rings: list[tuple[float, float]] = []
-    columns: list[tuple[_Heatmap, float, float, float]] = []
-    large = max(len(part.members) for part in (network, heatmap) if part) > MAX_BESIDE
+def _marker_sheet(title: Heading, network: Network | None, heatmap: _Heatmap | None) -> Figure:
+    """Side by side; a large complex has its network on top, and its heatmap in columns."""
+    large = max(len(part.members) for part in (network, heatmap) if part) > MAX_RING
     width = WIDTH if heatmap or large else LONE_WIDTH
-    height, split = 0.0, 0.0
-    if network:
-        split = width if large or not heatmap else network.height + 2 * network.room
-        split = min(split, 280) if split < width else split
-        rings, height = [(split, network.height)], network.height + 4
-    if heatmap and large:
-        columns = [(h, n * width / 2, width / 2, height) for n, h in enumerate(heatmap.halves())]
-    elif heatmap:
-        columns = [(heatmap, split, width - split, 0)]
-    step = max(min(height / heatmap.rows, 14), ROW) if heatmap and not large else ROW
-    height = max([height, *(top + 12 + step * part.rows for part, _, _, top in columns)])
+    tall = network.height + 4 if network else 0
+    beside = 0.0
+    if network and heatmap and not large:
+        beside = min(network.height + 2 * network.room + 16, 280)
+    columns = [] if not heatmap else heatmap.columns() if large else [heatmap]
+    top = 12 + (tall + 6) * large
+    step = max(min((tall - 12) / columns[0].rows, 14), ROW) if beside else ROW
+    height = max([tall, *(top + step * column.rows for column in columns)])
     key = key_rows(network.key() if network else [], width - 120 * bool(heatmap))
     sheet = Sheet(title, height + 5 + max(key_height(key), 11), width)
-    for across, tall in rings:
-        assert network
-        top = 2 if large else (height - tall) / 2
-        network.draw(sheet.axes(0, top, across, tall))
-    for part, left, across, top in columns:
-        inner = across - part.room - 2 * MARGIN
-        part.draw(sheet.axes(left + part.room + MARGIN, top + 12, inner, step * part.rows))
+    if network:
+        middle = (tall if large else height) / 2
+        network.draw(sheet.axes(0, middle - network.height / 2, beside or width, network.height))
+    for place, column in enumerate(columns):
+        across = (width - beside) / len(columns)
+        left = beside + place * across + column.room
+        column.draw(sheet.axes(left, top, across - column.room - MARGIN, step * column.rows))
     sheet.key(key, MARGIN, height + 5)
     if heatmap:
         Z_SCORES.key(sheet, height + 10.5, "z-score")
@@ -343,4 +286,4 @@ def _null_verdict(real: Any, kind: str, draws: pd.Series) -> str:
 
 def _null_panel(real: Any, draws: pd.Series, ax: Axes) -> None:
     against_null(ax, draws, real["top"], "observed")
-    label_axes(ax, f"{real['statistic']}, mean of the ten best", "repeats")
+    label_axes(ax, f"{real.get('top_statistic') or real['statistic']}, mean of the best", "repeats")

@@ -65,7 +65,7 @@ def markers_section(run: Run, *, heatmaps: bool) -> Section | None:
     )
     nulls = (
         "The whole search was repeated with the groups shuffled, and on rewired networks. Grey "
-        "bars count the repeats by the strength of their ten best markers, and the line is the "
+        "bars count the repeats by the strength of their best markers, and the line is the "
         "search itself. The verdict stands above each panel."
     )
     return Section(
