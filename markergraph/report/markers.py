@@ -64,7 +64,9 @@ class Markers:
     def title(self, name: str) -> str:
         return str(self.table["title"][name] or listed(self.genes(name), 5))
 
-    def holds(self, name: str) -> str:
-        """In how many of the cohorts that could test it, as in "1 of 2"."""
-        own = self.validation[(self.validation["marker"] == name) & self.validation["p"].notna()]
-        return f"{own['holds'].sum()} of {len(own)}" if len(own) else MISSING
+    @cached_property
+    def holds(self) -> pd.Series:
+        """By marker: in how many of the cohorts that could test it, as in "1 of 2"."""
+        tested = self.validation.dropna(subset="p").groupby("marker")["holds"]
+        counts = tested.agg(lambda holds: f"{holds.sum()} of {len(holds)}").astype("str")
+        return counts.reindex(self.table.index, fill_value=MISSING)

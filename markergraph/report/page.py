@@ -22,6 +22,7 @@ from markergraph.report.figures.names import parsed
 from markergraph.report.figures.style import WIDTH
 from markergraph.report.files import write_text
 from markergraph.report.glossary import first_uses
+from markergraph.report.markers import Markers
 from markergraph.report.saving import font_faces, svg_of, with_fonts
 from markergraph.report.sections.classification import classification_section
 from markergraph.report.sections.markers import markers_section
@@ -38,10 +39,12 @@ def write_report(run: Run, folder: Path, expression: pd.DataFrame | None = None)
     were used. Without it the markers are drawn with no heatmaps.
     """
     sections, drawings = [], dict[str, Drawing]()
-    for section in sections_of(run, heatmaps=expression is not None):
+    markers = Markers(run.markers, run) if run.markers else None
+    for section in _sections(run, markers, heatmaps=expression is not None):
+        found = markers if markers and section.name == "markers" else run
         for figure in section.figures:
             with suppress(NothingToDraw):
-                drawings[figure.name] = Drawing.of(draw(run, figure.name, expression))
+                drawings[figure.name] = Drawing.of(draw(found, figure.name, expression))
         drawn = [b for b in section.blocks if not isinstance(b, Figure) or b.name in drawings]
         sections.append(replace(section, offered=drawn))
     fonts = font_faces(drawing.svg for drawing in drawings.values())
@@ -56,7 +59,7 @@ def write_report(run: Run, folder: Path, expression: pd.DataFrame | None = None)
     templates.globals["plot_command"] = partial(_plot_command, run)
     html = templates.get_template("page.html").render(
         run=run,
-        opening=opening_of(run),
+        opening=opening_of(run, markers),
         sections=sections,
         terms=first_uses([section.text for section in sections]),
         drawings=drawings,
@@ -72,9 +75,9 @@ def write_report(run: Run, folder: Path, expression: pd.DataFrame | None = None)
     return folder / "report.html"
 
 
-def sections_of(run: Run, *, heatmaps: bool) -> list[Section]:
+def _sections(run: Run, markers: Markers | None, *, heatmaps: bool) -> list[Section]:
     offered = (
-        markers_section(run, heatmaps=heatmaps),
+        markers_section(markers, run.enrichment, heatmaps=heatmaps) if markers else None,
         classification_section(run.classification),
         subtypes_section(run),
         survival_section(run.survival),

@@ -1,6 +1,7 @@
 """Figures as files. An SVG holds its font, so that it looks the same where that is absent."""
 
 import re
+import warnings
 from base64 import b64encode
 from collections.abc import Iterable
 from html import unescape
@@ -10,7 +11,7 @@ from pathlib import Path
 from fontTools import subset, ttLib
 from matplotlib.figure import Figure
 
-from markergraph.report.figures.style import FONT, FONT_FILES, any_script
+from markergraph.report.figures.style import FONT, FONT_FILES, styled
 
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
@@ -28,7 +29,9 @@ def save(figure: Figure, path: Path) -> None:
 def svg_of(figure: Figure) -> str:
     """The bare element. The patterns cannot match a user's text, in which `<` is escaped."""
     text = StringIO()
-    with any_script():
+    with styled(), warnings.catch_warnings():
+        # The viewer of an SVG supplies the letters that the font lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         figure.savefig(text, format="svg", metadata=NO_METADATA)
     svg = "<svg" + text.getvalue().partition("<svg")[2]
     svg = re.sub(r'<g id="[^"]*"', "<g", svg)

@@ -12,11 +12,14 @@ from markergraph.model.run import Run
 from markergraph.report.figures import classification, complexes, markers, subtypes, survival
 from markergraph.report.figures.layout import NothingToDraw
 from markergraph.report.figures.names import parsed
+from markergraph.report.markers import Markers
 
 MODULES = (complexes, markers, classification, subtypes, survival)
 
 
-def draw(run: Run, name: str, expression: pd.DataFrame | None = None, **given: Any) -> Figure:
+def draw(
+    run: Run | Markers, name: str, expression: pd.DataFrame | None = None, **given: Any
+) -> Figure:
     """`given` holds keywords of the figure's function. Those that are empty are passed over."""
     figure, part = parsed(name)
     called = figure.replace("-", "_")
@@ -24,7 +27,7 @@ def draw(run: Run, name: str, expression: pd.DataFrame | None = None, **given: A
     takes = signature(function).parameters
     given = {keyword: value for keyword, value in given.items() if value}
     if (figure, part) == ("kaplan-meier", ["second"]):
-        if not (run.survival and run.survival.second_cohort):
+        if not (isinstance(run, Run) and run.survival and run.survival.second_cohort):
             raise NothingToDraw("Survival was not tested in a second cohort.")
         part, given["cohort"] = [], run.survival.second_cohort
     if "expression" in takes:

@@ -40,7 +40,7 @@ def _leading(markers: Markers, count: int) -> pd.DataFrame:
 
 @styled()
 def complex_effects(
-    result: Found, *, count: int = LEADING_COMPLEXES, ax: Axes | None = None
+    result: Found | Markers, *, count: int = LEADING_COMPLEXES, ax: Axes | None = None
 ) -> Drawn:
     """How far each of the first `count` complexes moves, and in what share of the cases."""
     markers = markers_of(result)
@@ -58,7 +58,7 @@ def complex_effects(
                 row.direction,
                 percent(row.altered_share),
                 format_p(row.q),
-                *(markers.holds(row.name) for _ in held),
+                *(markers.holds[row.name] for _ in held),
             ],
             SIGNS.get(SIGN_OF.get(row.direction, 0), MUTED),
         )
@@ -74,7 +74,9 @@ def complex_effects(
 
 
 @styled()
-def complex_map(result: Found, *, count: int = LEADING_COMPLEXES, ax: Axes | None = None) -> Drawn:
+def complex_map(
+    result: Found | Markers, *, count: int = LEADING_COMPLEXES, ax: Axes | None = None
+) -> Drawn:
     """The first `count` complexes, with the interactions between them."""
     markers = markers_of(result)
     table, links = _leading(markers, count), markers.result.links
@@ -86,7 +88,7 @@ def complex_map(result: Found, *, count: int = LEADING_COMPLEXES, ax: Axes | Non
     most = int(links["interactions"].max()) if pairs else 1
 
     def width(interactions: int) -> float:
-        return round(0.15 + 4.5 * math.sqrt(interactions / max(most, 50)), 1)
+        return round(0.1 + 6 * (interactions / max(most, 30)) ** 0.8, 1)
 
     def draw(ax: Axes) -> None:
         across, _ = size_of(ax)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import Colormap, LinearSegmentedColormap
 from numpy.typing import NDArray
 
@@ -37,8 +38,12 @@ class Shading:
         """A labelled colour bar at the right edge."""
         low, high = (f"{end:g}".replace("-", MINUS) for end in (self.low, self.high))
         left = sheet.width - BAR - 12
-        bar = sheet.axes(left, y - 3, BAR, 6, bare=True)
-        self.paint(bar, np.linspace(self.low, self.high, 25)[None], 0, 1, 0, 1)
+        shades = self.colours(np.arange(self.colours.N))
+        starts = np.linspace(left, left + BAR, len(shades), endpoint=False)
+        # Each shade runs to the end and is covered by the next, so no seam shows between them.
+        lines = [[(start, y), (left + BAR, y)] for start in starts]
+        bar = LineCollection(lines, colors=shades, linewidths=6, transform=sheet.places)
+        sheet.figure.add_artist(bar)
         sheet.text(left - 3, y, low, ha="right")
         sheet.text(left + BAR + 3, y, high)
         sheet.text(left - 9 - text_width(low), y, label, ha="right", color=MUTED)

@@ -58,7 +58,10 @@ TITLE_ROOM = 280
 NULLS = {"permutation": "shuffled groups", "rewiring": "rewired networks"}
 
 
-def markers_of(found: Found) -> Markers:
+def markers_of(found: Found | Markers) -> Markers:
+    """A report works out its markers once, for all its figures."""
+    if isinstance(found, Markers):
+        return found
     run = run_of(found)
     return Markers(present(run.markers, "markers"), run)
 
@@ -111,7 +114,7 @@ class Samples:
             left, count = place * (1 - share), f" ({len(samples):,})"
             # The count gives way before the name does.
             fits = text_width(name + count) <= share * width
-            label = wrapped(name + count * fits, share * width, lines=1)
+            label = wrapped(name + count if fits else name, share * width, lines=1)
             ax.text(left, 1, label, transform=shifted(ax, ax.transAxes, 0, 2), va="bottom")
             for top, (_, values, shading) in zip(tops, blocks, strict=False):
                 cells = binned(values[:, samples], math.ceil(MAX_COLUMNS * share))
@@ -124,7 +127,7 @@ class Samples:
 
 @styled()
 def marker(
-    result: Found,
+    result: Found | Markers,
     name: str,
     expression: pd.DataFrame | None = None,
     *,
@@ -219,7 +222,7 @@ def _marker_sheet(title: Heading, network: Network | None, heatmap: _Heatmap | N
 
 
 @styled()
-def markers_overview(result: Found, expression: pd.DataFrame | None) -> Figure:
+def markers_overview(result: Found | Markers, expression: pd.DataFrame | None) -> Figure:
     markers = markers_of(result)
     if expression is None:
         raise NothingToDraw("The overview needs the cohort in which the markers were found.")
@@ -245,7 +248,7 @@ def markers_overview(result: Found, expression: pd.DataFrame | None) -> Figure:
 
 @styled()
 def markers_nulls(
-    result: Found,
+    result: Found | Markers,
     ranking: str | None = None,
     *,
     null: Literal["permutation", "rewiring"] | None = None,

@@ -141,7 +141,8 @@ class Network:
             align = "center" if self.large else "left" if x > 0 else "right"
             ax.text(
                 x, y, wrapped(member.gene, NAME_ROOM, SMALL, lines=1), size=SMALL, ha=align,
-                va="center_baseline", transform=beside[align], color=INK if member.active else MUTED,
+                va="center_baseline", transform=beside[align],
+                color=INK if member.active else MUTED,
             )  # fmt: skip
         width, height = size_of(ax)
         reach = max(width / max(width - 2 * (self.room + 8), 20), width / height)
@@ -149,10 +150,15 @@ class Network:
         ax.set_axis_off()
 
     def _strongest(self) -> list[Link]:
-        """Among those of about equal confidence, the shortest lines."""
-        at = {gene: (2 * x, y) for gene, (x, y) in self.places.items()}
+        """Of about equal ones, the shortest lines that would not hide behind a column."""
+        at = self.places
+
+        def order(link: Link) -> tuple[int, bool, float]:
+            one, other = at[link[0]], at[link[1]]
+            return -round(link[2] / 200), one[0] == other[0], math.dist(one, other)
+
         drawn = [link for link in self.links if link[0] in at and link[1] in at]
-        drawn.sort(key=lambda link: (-round(link[2] / 200), math.dist(at[link[0]], at[link[1]])))
+        drawn.sort(key=order)
         seen, kept = Counter[str](), []
         for first, second, score in drawn:
             if min(seen[first], seen[second]) < STRONGEST:

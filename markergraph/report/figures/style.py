@@ -1,10 +1,9 @@
 """One look on every machine: matplotlib's defaults and its own font, whatever the user has set."""
 
 import threading
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,8 @@ from typing import Any
 import matplotlib
 import matplotlib.style
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
+from matplotlib.font_manager import get_font
+from matplotlib.ft2font import LoadFlags
 
 from markergraph.report.colours import INK, MUTED
 from markergraph.report.text import printable
@@ -81,20 +80,18 @@ class StyledFigure(Figure):
         return image.getvalue()
 
 
-@contextmanager
-def any_script() -> Iterator[None]:
-    """For measuring, and for SVG, whose viewer supplies the letters that the font lacks."""
-    with _TURN, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
-        yield
-
-
-@lru_cache(maxsize=4096)
 def text_width(text: str, size: float = SIZE, weight: str = "normal") -> float:
-    font = FontProperties(fname=FONT_FILES[weight], size=size)
-    with any_script():
-        width, _, _ = text_to_path.get_text_width_height_descent(printable(text), font, False)
-    return float(width) * HINTING
+    return HINTING * size * sum(_advance(letter, weight) for letter in printable(text))
+
+
+@cache
+def _advance(letter: str, weight: str) -> float:
+    """As a share of the font's size. A letter that the font lacks is taken to be square."""
+    with _TURN:
+        font = get_font(FONT_FILES[weight])
+        if not (glyph := font.get_char_index(ord(letter))):
+            return 1
+        return font.load_glyph(glyph, LoadFlags.NO_SCALE).linearHoriAdvance / font.units_per_EM
 
 
 def wrapped(

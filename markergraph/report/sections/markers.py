@@ -9,7 +9,6 @@ import pandas as pd
 from markergraph.model.enrichment import EnrichmentResult
 from markergraph.model.errors import counted, listed
 from markergraph.model.p_values import format_p
-from markergraph.model.run import Run
 from markergraph.report.blocks import (
     Cell,
     Column,
@@ -22,11 +21,10 @@ from markergraph.report.blocks import (
 )
 from markergraph.report.figures.markers import MAX_GENES
 from markergraph.report.markers import Markers
-from markergraph.report.subnetworks import Member
 from markergraph.report.text import MISSING, decimal, estimate, interval, percent, whole
 
 DRAWN_COMPLEXES = 3
-GENES_IN_ROW = 10
+GENES_IN_ROW = 6
 MAX_NAMED_SAMPLES = 60
 RANKINGS = {
     "complex": "grows such sets into whole protein complexes",
@@ -37,11 +35,10 @@ RANKINGS = {
 }
 
 
-def markers_section(run: Run, *, heatmaps: bool) -> Section | None:
-    if run.markers is None:
-        return None
-    markers = Markers(run.markers, run)
-    told = [run.markers, run.enrichment] if run.enrichment else [run.markers]
+def markers_section(
+    markers: Markers, enrichment: EnrichmentResult | None, *, heatmaps: bool
+) -> Section:
+    told = [markers.result, enrichment] if enrichment else [markers.result]
     rankings = markers.told["ranking"].unique()
     introduction = (
         "A marker is a densely interacting set of genes that are up or down together in the same "
@@ -83,7 +80,7 @@ def markers_section(run: Run, *, heatmaps: bool) -> Section | None:
             _validation(markers),
             Figure("markers-overview", overview),
             Figure("markers-nulls", nulls),
-            _pooled_terms(run.enrichment, markers) if run.enrichment else None,
+            _pooled_terms(enrichment, markers) if enrichment else None,
         ],
     )
 
@@ -91,9 +88,12 @@ def markers_section(run: Run, *, heatmaps: bool) -> Section | None:
 def _table(markers: Markers) -> TableBlock:
     table = markers.told
     names = [Cell(name, place, figure=f"marker-{name}") for place, name in enumerate(table.index)]
-    genes = [_genes(markers.genes(name), markers.members[name]) for name in table.index]
+    hubs = markers.result.hubs().dropna()
+    genes = [_genes(markers, name, hubs.get(name, "").split("/")) for name in table.index]
     specific = "the same search's chance of doing as well on a rewired network"
     caption = "Choose a row to see its marker, or a heading to sort."
+    if len(hubs):
+        caption += " A complex shows its best connected genes, and a search looks in all."
     if markers.by_chance:
         caption += f" The sets of the {listed(markers.by_chance)} ranking are only in markers.tsv."
     measures = [
@@ -107,7 +107,7 @@ def _table(markers: Markers) -> TableBlock:
             numbers("Density", table["density"], decimal, "mean confidence over all gene pairs"),
             numbers("Score", table["score"], lambda s: decimal(s, 1), "what it is ranked by"),
         ]
-    holds = [markers.holds(name) if len(markers.validation) else "" for name in table.index]
+    holds = markers.holds[table.index] if len(markers.validation) else [""] * len(table)
     return TableBlock(
         "marker-table",
         "The markers",
@@ -167,10 +167,14 @@ def _validation(markers: Markers) -> TableBlock:
     )
 
 
-def _genes(own: Sequence[Member], members: Sequence[Member]) -> Cell:
-    shown = own if len(own) <= GENES_IN_ROW + 2 else own[:GENES_IN_ROW]
+def _genes(markers: Markers, name: str, hubs: Sequence[str]) -> Cell:
+    own = markers.genes(name)
+    shown = own
+    if len(own) > GENES_IN_ROW + 2:
+        shown = [member for member in own if member.gene in hubs] or own[:GENES_IN_ROW]
     rest = f"and {len(own) - len(shown)} more" if shown != own else ""
-    return Cell(rest, genes=shown, more_genes=[each for each in members if each not in shown])
+    unseen = [member for member in markers.members[name] if member not in shown]
+    return Cell(rest, genes=shown, more_genes=unseen)
 
 
 def _gallery(markers: Markers, *, heatmaps: bool) -> Gallery | None:

@@ -28,8 +28,8 @@ GRADES = {
 UNCONFIRMED = "That is not known: no second cohort was tested."
 
 
-def opening_of(run: Run) -> list[Answers]:
-    parts = [_markers(Markers(run.markers, run), run)] if run.markers else []
+def opening_of(run: Run, markers: Markers | None) -> list[Answers]:
+    parts = [_markers(markers, run)] if markers else []
     parts += [_subtypes(Subtypes(run.subtypes, run.simulated), run)] if run.subtypes else []
     if not parts:
         parts = [[(FOUND, " ".join(f for r in run.results.values() for f in r.findings[:1]))]]
@@ -85,6 +85,11 @@ def _markers_trusted(markers: Markers, ranking: str) -> str:
         )
     else:
         text = "Take them as leads: they were not tested against chance often enough to tell."
+    if any("may be a batch effect" in finding for finding in markers.result.findings):
+        text = (
+            "Take care: the groups follow a batch column of the sample sheet, so the difference "
+            f"may be technical. {text}"
+        )
     p = markers.result.rankings.set_index("ranking")["p_network"].get(ranking, float("nan"))
     if markers.result.network_matters is not None and p <= SIGNIFICANT:
         text += " They also beat what is found when genes are connected at random."
@@ -101,13 +106,9 @@ def _markers_held(markers: Markers, ranking: str, run: Run) -> str:
     names = table.index[table["ranking"] == ranking]
     tested = markers.validation[markers.validation["marker"].isin(names)]
     if len(tested):
-        counts = [
-            f"{rows['holds'].sum()} of the {rows['p'].count()} that could be measured in {cohort}"
-            if rows["p"].hasnans
-            else f"{rows['holds'].sum()} in {cohort}"
-            for cohort, rows in tested.groupby("cohort", sort=False)
-        ]
-        return f"Of the first {len(names)}, the same change is significant for {joined(counts)}."
+        return " ".join(
+            _held_in(str(cohort), rows) for cohort, rows in tested.groupby("cohort", sort=False)
+        )
     found = run.classification
     rows = found.performance.query("scheme == 'across' and method == 'markers'") if found else None
     if rows is None or (rows := rows.dropna(subset="auc")).empty:
@@ -119,6 +120,21 @@ def _markers_held(markers: Markers, ranking: str, run: Run) -> str:
         "The sets were not tested one by one. A classifier made by the same search scores a "
         f"case above a control {joined(shares)}; chance is 50%."
     )
+
+
+def _held_in(cohort: str, rows: pd.DataFrame) -> str:
+    tested = rows.dropna(subset="p")
+    if tested.empty:
+        return f"In {cohort}, too few of their genes are measured to tell."
+    text = (
+        f"In {cohort}, the same change is significant for {tested['holds'].sum()} of the first "
+        f"{len(rows)}"
+    )
+    if len(tested) < len(rows):
+        text += f" ({len(rows) - len(tested)} could not be measured)"
+    if again := tested["found_again"].sum():
+        text += f", and a new search finds {again} again"
+    return text + "."
 
 
 def _subtypes(subtypes: Subtypes, run: Run) -> Answers:
