@@ -265,11 +265,13 @@ def markers_nulls(
     for name in found.index.intersection(nulls["ranking"], sort=False):
         real, own = found.loc[name], nulls[nulls["ranking"] == name]
         for kind in chosen(null, own["null"], "null"):
-            draws = own.loc[own["null"] == kind, "top"]
+            # Each null is drawn by the statistic that its test uses.
+            measure = "best" if kind == "permutation" else "top"
+            draws = own.loc[own["null"] == kind, measure]
             panels.append(
                 Panel(
                     f"ranking='{name}' with null='{kind}'",
-                    partial(_null_panel, real, draws),
+                    partial(_null_panel, real, measure, draws),
                     f"{name} ranking, {len(draws):,} {NULLS[kind]}",
                     [_null_verdict(real, kind, draws)],
                 )
@@ -287,6 +289,7 @@ def _null_verdict(real: Any, kind: str, draws: pd.Series) -> str:
     return verdict + f"; {empty} found no marker" * bool(empty)
 
 
-def _null_panel(real: Any, draws: pd.Series, ax: Axes) -> None:
-    against_null(ax, draws, real["top"], "observed")
-    label_axes(ax, f"{real.get('top_statistic') or real['statistic']}, mean of the best", "repeats")
+def _null_panel(real: Any, measure: str, draws: pd.Series, ax: Axes) -> None:
+    against_null(ax, draws, real[measure], "observed")
+    top = f"mean {real['top_statistic'] or real['statistic']} of the best markers"
+    label_axes(ax, top if measure == "top" else f"{real['statistic']} of the best marker", "repeats")

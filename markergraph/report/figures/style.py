@@ -10,9 +10,8 @@ from typing import Any
 
 import matplotlib
 import matplotlib.style
+from fontTools.ttLib import TTFont
 from matplotlib.figure import Figure
-from matplotlib.font_manager import get_font
-from matplotlib.ft2font import LoadFlags
 
 from markergraph.report.colours import INK, MUTED
 from markergraph.report.text import printable
@@ -81,17 +80,17 @@ class StyledFigure(Figure):
 
 
 def text_width(text: str, size: float = SIZE, weight: str = "normal") -> float:
-    return HINTING * size * sum(_advance(letter, weight) for letter in printable(text))
+    """A letter that the font lacks is taken to be square."""
+    advances = _advances(weight)
+    return HINTING * size * sum(advances.get(letter, 1) for letter in printable(text))
 
 
 @cache
-def _advance(letter: str, weight: str) -> float:
-    """As a share of the font's size. A letter that the font lacks is taken to be square."""
-    with _TURN:
-        font = get_font(FONT_FILES[weight])
-        if not (glyph := font.get_char_index(ord(letter))):
-            return 1
-        return font.load_glyph(glyph, LoadFlags.NO_SCALE).linearHoriAdvance / font.units_per_EM
+def _advances(weight: str) -> dict[str, float]:
+    """The width of each letter, as a share of the font's size."""
+    with TTFont(FONT_FILES[weight], lazy=True) as font:
+        widths, unit = font["hmtx"], font["head"].unitsPerEm
+        return {chr(code): widths[glyph][0] / unit for code, glyph in font.getBestCmap().items()}
 
 
 def wrapped(
@@ -99,7 +98,7 @@ def wrapped(
 ) -> str:
     """Break a text to fit the room. Only what does not fit in so many lines is cut."""
     rest, done = printable(text), list[str]()
-    while (width := text_width(rest, size, weight)) > room and len(rest) > 1:
+    while (width := text_width(rest, size, weight)) > max(room, 0) and len(rest) > 1:
         last = len(done) == lines - 1
         end = min(int(len(rest) * room / width) + 3, len(rest) - 1)
         while end > 1 and text_width(rest[:end] + ("…" if last else ""), size, weight) > room:
