@@ -34,7 +34,10 @@ class Markers:
     @property
     def scope(self) -> str:
         against = f" against {self.controls:,} {self.control}" * bool(self.controls)
-        return f"{self.cases:,} {self.case}{against}" + f" in {self.cohort}" * bool(self.cohort)
+        noun = " samples" * (self.case != "cases" and self.control != "controls")
+        return f"{self.cases:,} {self.case}{against}{noun}" + f" in {self.cohort}" * bool(
+            self.cohort
+        )
 
     @cached_property
     def members(self) -> dict[str, list[Member]]:

@@ -105,7 +105,7 @@ def test_the_map_joins_the_complexes_that_interact_and_no_others():
     lines = sorted(
         (each for each in ax.lines if len(each.get_xdata()) > 1), key=lambda x: x.get_lw()
     )
-    joined = [{named[tuple(end)] for end in line.get_xydata()[:2]} for line in lines]
+    joined = [{named[tuple(end)] for end in line.get_xydata()[[0, -2]]} for line in lines]
     assert joined == [{"complex-2", "complex-5"}, {"complex-1", "complex-3"}]
 
 

@@ -93,7 +93,7 @@ def complex_map(
     def draw(ax: Axes) -> None:
         across, _ = size_of(ax)
         room = 0.31 * across
-        draw_links(ax, places, [(a, b, width(n)) for a, b, n in pairs], 0.55)
+        draw_links(ax, places, [(a, b, width(n)) for a, b, n in pairs], 0.55, bend=0.22)
         for row in table.itertuples():
             x, y = places[row.name]
             size = 4 + (MAX_NODE - 4) * math.sqrt(sizes[row.name] / max(sizes.values()))

@@ -292,4 +292,6 @@ def _null_verdict(real: Any, kind: str, draws: pd.Series) -> str:
 def _null_panel(real: Any, measure: str, draws: pd.Series, ax: Axes) -> None:
     against_null(ax, draws, real[measure], "observed")
     top = f"mean {real['top_statistic'] or real['statistic']} of the best markers"
-    label_axes(ax, top if measure == "top" else f"{real['statistic']} of the best marker", "repeats")
+    label_axes(
+        ax, top if measure == "top" else f"{real['statistic']} of the best marker", "repeats"
+    )

@@ -39,13 +39,23 @@ def ring(names: Sequence[str]) -> dict[str, Point]:
 
 
 def draw_links(
-    ax: Axes, places: Mapping[str, Point], links: Iterable[tuple[str, str, float]], alpha: float
+    ax: Axes,
+    places: Mapping[str, Point],
+    links: Iterable[tuple[str, str, float]],
+    alpha: float,
+    bend: float = 0,
 ) -> None:
-    """Each link has a width. One line for each width is quick to draw, and small to save."""
+    """Each link has a width, and is pulled towards the centre by `bend`.
+
+    One line for each width is quick to draw, and small to save.
+    """
+    along = np.linspace(0, 1, 17 if bend else 2)[:, None]
     by_width: dict[float, list[Point]] = defaultdict(list)
     for first, second, width in links:
         if first in places and second in places:
-            by_width[width] += [places[first], places[second], (math.nan, math.nan)]
+            straight = (1 - along) * places[first] + along * places[second]
+            curve = straight * (1 - 4 * bend * along * (1 - along))
+            by_width[width] += [*curve, (math.nan, math.nan)]
     for width, points in sorted(by_width.items()):
         ax.plot(*np.transpose(points), color=EDGE, linewidth=width, alpha=alpha, clip_on=False)
 

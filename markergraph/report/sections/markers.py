@@ -227,7 +227,7 @@ def _caption(markers: Markers, marker: Any) -> str:
     caption = counted(len(markers.genes(marker.name)), "gene")
     if marker.direction in ("up", "down"):
         caption += f", {marker.direction} in {markers.case}"
-    if np.isfinite(marker.effect):
+    if np.isfinite(marker.effect) and marker.ranking != "subgroup":
         caption += f"; effect {estimate(marker.effect, marker.effect_low, marker.effect_high)}"
     if np.isfinite(marker.altered_share):
         caption += f"; altered in {round(marker.altered_share * markers.cases):,}"
