@@ -78,15 +78,18 @@ def test_cx2_declares_what_it_uses_and_places_the_genes_apart(run, tmp_path):
     )
 
 
-def test_gmt_holds_markers_extended_sets_and_modules(run, tmp_path):
+def test_gmt_holds_whole_complexes_markers_extended_sets_and_modules(run, tmp_path):
     write_gmt(run, tmp_path / "sets.gmt")
     lines = [line.split("\t") for line in (tmp_path / "sets.gmt").read_text("utf-8").splitlines()]
     members = run.markers.members.replace({"gene": {"=1+1": "'=1+1"}})
+    whole = members["marker"].str.startswith("complex")
+    assert (whole & ~members["core"]).any()
     expected = [
-        *rows(members[members["core"]], "marker", "gene"),
+        *rows(members[whole & members["extended"]], "marker", "gene"),
+        *rows(members[~whole & members["core"]], "marker", "gene"),
         *(
             (f"{m}_extended", gene)
-            for m, gene in rows(members[members["extended"]], "marker", "gene")
+            for m, gene in rows(members[~whole & members["extended"]], "marker", "gene")
         ),
         *rows(run.modules.members, "module", "gene"),
     ]
