@@ -173,14 +173,15 @@ def test_kaplan_meier_alone_has_the_users_names_hazard_ratios_and_numbers_at_ris
 def test_one_panel_goes_on_the_users_axes(run):
     calls = {
         mg.pl.marker: (run, "shift-1"),
-        mg.pl.complex_map: (drawn_complexes()[0],),
-        mg.pl.complex_effects: (drawn_complexes()[0],),
+        mg.pl.complex_map: (run,),
+        mg.pl.complex_effects: (run,),
         mg.pl.roc: (run.classification,),
         mg.pl.auc_by_k: (run,),
         mg.pl.auc_differences: (run,),
         mg.pl.agreement: (run.subtypes,),
         mg.pl.kaplan_meier: (run.survival, "consensus"),
         mg.pl.random_signatures: (run,),
+        mg.pl.subtype_profiles: (run,),
         mg.pl.cox: (run,),
     }
     for function, arguments in calls.items():
@@ -190,6 +191,7 @@ def test_one_panel_goes_on_the_users_axes(run):
         assert figure.axes == [ax]
         assert ax.has_data()
         assert "simulated_a" in " ".join(words(figure))
+        assert misplaced(figure) == [], function.__name__
 
 
 @pytest.mark.parametrize(

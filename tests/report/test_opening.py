@@ -60,7 +60,10 @@ def test_validation_counts_the_complexes_that_hold_and_those_not_measured(run):
     )
     classification = replace(run.classification, validation=validation)
     text = of_markers(run, markers=with_q(run, 0.01), classification=classification)
-    assert "significant for 1 of the first 3 (1 could not be measured)." in text
+    assert (
+        "significant for 1 of the first 3 (1 could not be measured), and a new search finds none"
+        in text
+    )
     assert "no second cohort" in of_markers(run, classification=None)
 
 

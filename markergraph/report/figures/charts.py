@@ -54,7 +54,7 @@ def forest(
     cells = [[estimate(row.value, row.low, row.high), *row.remarks] for row in rows]
     cells = [[wrapped(cell, 110, lines=1) for cell in line] for line in cells]
     widths = [
-        max(map(text_width, [*name.split("\n"), *column])) + 9
+        max(map(text_width, [name, *column])) + 9
         for name, *column in zip(columns, *cells, strict=True)
     ]
     room = WIDTH - sum(widths) - MIN_PLOT - 30
@@ -90,8 +90,7 @@ def forest(
             for y, line in zip(ys, cells, strict=True):
                 write(1, offset, y, line[place])
 
-    # Blank remarks keep room above the axes for the names of the columns.
-    panel = Panel("", draw, remarks=[" "] * (max(map(line_count, columns)) - 1))
+    panel = Panel("", draw, headed=True)
     right = sum(widths) + MARGIN
     return in_panels(heading, [panel], ax, height=height, across=1, left=left, right=right)
 

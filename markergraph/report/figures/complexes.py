@@ -92,14 +92,14 @@ def complex_map(
 
     def draw(ax: Axes) -> None:
         across, _ = size_of(ax)
-        room = 0.31 * across
+        room = min(max(0.31 * across, 120), 0.4 * across)
         draw_links(ax, places, [(a, b, width(n)) for a, b, n in pairs], 0.55, bend=0.22)
         for row in table.itertuples():
             x, y = places[row.name]
             size = 4 + (MAX_NODE - 4) * math.sqrt(sizes[row.name] / max(sizes.values()))
             ax.plot(x, y, **node_style(SIGN_OF.get(row.direction, 1), size * 0.85))
             side = 1 if x > 0 else -1
-            name = wrapped(markers.title(row.name), room - MAX_NODE, lines=2 + (across > 400))
+            name = wrapped(markers.title(row.name), room - MAX_NODE, lines=3)
             beside = shifted(ax, ax.transData, side * (MAX_NODE / 2 + 2), 0)
             label = f"{name}\n{row.name}, {sizes[row.name]} genes"
             ax.text(x, y, label, transform=beside, ha="left" if x > 0 else "right", va="center")

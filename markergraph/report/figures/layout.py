@@ -1,9 +1,11 @@
 """Where things go. Labels are measured beforehand, so a figure is laid out once, in points."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -31,6 +33,8 @@ Key = Sequence[tuple[str, dict[str, Any]]]
 MARGIN = 3
 TITLE_SIZE = 9
 LONE_WIDTH = 320
+# What matplotlib leaves beside the axes of a new figure.
+USUAL_MARGIN = 44
 
 
 class NothingToDraw(InputError):
@@ -129,6 +133,8 @@ class Panel:
     remarks: Sequence[str] = ()
     below: float = 26
     """The room that its labels need."""
+    headed: bool = False
+    """Whether it has a line of text of its own above its axes."""
 
 
 def in_panels(
@@ -144,7 +150,7 @@ def in_panels(
 ) -> Drawn:
     """Draw the panels in a new figure, or the only one on the user's axes."""
     if ax is not None:
-        return _on_axes(heading, panels, ax, key)
+        return _on_axes(heading, panels, ax, key, left, right)
     width = LONE_WIDTH if len(panels) == 1 < across else WIDTH
     across = min(across, len(panels))
     cell = width / across
@@ -168,19 +174,49 @@ def in_panels(
     return sheet.figure
 
 
-def _on_axes(heading: Heading, panels: Sequence[Panel], ax: Axes, key: Key) -> Axes:
+def _on_axes(
+    heading: Heading, panels: Sequence[Panel], ax: Axes, key: Key, left: float, right: float
+) -> Axes:
     if len(panels) > 1:
         names = listed(dict.fromkeys(panel.name for panel in panels), 20)
         raise InputError(f"`ax` takes one panel, and this figure has several. Name one: {names}.")
     (panel,) = panels
-    room = max(size_of(ax)[0], 120)
+    _give_way(ax, left=left - USUAL_MARGIN, right=right - USUAL_MARGIN / 2)
     title = panel.title or heading.title
     source = [heading.source] if heading.source != title else []
-    _fill(ax, panel, *_texts(title, [*source, *panel.remarks], room))
+    texts = _texts(title, [*source, *panel.remarks], max(size_of(ax)[0], 120))
+    texts = texts[0], texts[1] + "\n " * panel.headed
+    columns = max(int(size_of(ax)[0] // 130), 1)
+    _give_way(
+        ax,
+        top=LINE * sum(map(line_count, texts)) - USUAL_MARGIN / 2,
+        bottom=panel.below + (LINE + 2) * math.ceil(len(key) / columns) - USUAL_MARGIN / 2,
+    )
+    _fill(ax, panel, *texts)
     if key:
-        handles = [Line2D([], [], **style) for _, style in key]
-        ax.legend(handles, [label for label, _ in key], loc="lower right")
+        handles = [Line2D([], [], **(style or {"linestyle": ""})) for _, style in key]
+        beneath = shifted(ax, ax.transAxes, 0, -panel.below - 2)
+        labels = [label for label, _ in key]
+        ax.legend(
+            handles, labels, loc="upper left", ncols=columns, bbox_to_anchor=(0, 0),
+            bbox_transform=beneath,
+        )  # fmt: skip
     return ax
+
+
+def _give_way(
+    ax: Axes, left: float = 0, right: float = 0, top: float = 0, bottom: float = 0
+) -> None:
+    """Shrink a user's axes for our labels, unless a layout engine is there to do that."""
+    figure = ax.get_figure(root=True)
+    if figure is None or figure.get_layout_engine():
+        return
+    shares = np.clip([[left, right], [bottom, top]], 0, None) / np.array(size_of(ax))[:, None]
+    shares /= np.maximum(shares.sum(axis=1, keepdims=True) / 0.8, 1)
+    box = ax.get_position()
+    corner, size = box.p0 + box.size * shares[:, 0], box.size * (1 - shares.sum(axis=1))
+    ax.set_position((corner[0], corner[1], size[0], size[1]))
+    ax.set_in_layout(True)
 
 
 def _texts(title: str, remarks: Iterable[str], room: float) -> tuple[str, str]:

@@ -149,8 +149,10 @@ def marker(
     if ax is None:
         return _marker_sheet(title, network if "network" in parts else None, heatmap)
     draw = heatmap.draw_alone if heatmap else network.draw
-    panels = [Panel(part, draw, remarks=[" "] * bool(heatmap)) for part in parts]
-    return in_panels(title, panels, ax, height=0)
+    panels = [Panel(part, draw, below=0, headed=bool(heatmap)) for part in parts]
+    if heatmap:
+        return in_panels(title, panels, ax, height=0, left=heatmap.room)
+    return in_panels(title, panels, ax, height=0, key=network.key())
 
 
 @dataclass(frozen=True)

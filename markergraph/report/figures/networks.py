@@ -133,7 +133,7 @@ class Network:
             (f"{score / 1000:g}", {"color": EDGE, "linewidth": self._width(score)})
             for score in (400, 1000)
         ]
-        some = f"each gene's {STRONGEST} best of {len(self.links):,} interactions, by " * self.large
+        some = f"each gene's {STRONGEST} best links, by " * self.large
         return [*key, (f"{some}confidence", {}), *lines]
 
     def draw(self, ax: Axes) -> None:

@@ -28,15 +28,16 @@ def classification_section(result: ClassificationResult | None) -> Section | Non
         "Classification",
         f"trained on {result.training}",
         f"Can the markers tell {result.case} from {result.control} in samples that played no part "
-        "in choosing them, and better than simpler methods (the baselines)? Each method's best "
-        "features went into the same classifier.",
+        "in choosing them, and better than simpler methods (the baselines)?",
         result.findings,
         result.notes,
         [
             Figure(
                 "auc-by-k",
                 "Each method's top K features were used to classify the test samples. Note where "
-                "the AUC axis starts. The band is the 95% interval of the markers' AUC.",
+                "the AUC axis starts. The band is the 95% interval of the markers' AUC."
+                + " Ridge uses all genes at every K."
+                * ("ridge" in set(result.performance["method"])),
             ),
             _differences(result.comparisons),
             Figure(
@@ -80,7 +81,7 @@ def _method_by_k(number: int, rows: pd.DataFrame) -> TableBlock:
         columns.append(Column(f"K = {k}", [cells.get(m, Cell(MISSING, math.nan)) for m in methods]))
     caption = f"{describe_test(rows)}. Beneath each AUC is its 95% interval; the best is bold."
     if rows["features"].between(0, rows["k"], inclusive="neither").any():
-        caption += " * The method found fewer than K features, and used them all."
+        caption += " * The method had fewer than K features there, and used them all."
     title = f"AUC by method and K in {rows['cohort'].iloc[0]}"
     return TableBlock(f"auc-{number}", title, caption, columns, folded=number > 1)
 

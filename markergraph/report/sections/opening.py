@@ -132,9 +132,7 @@ def _held_in(cohort: str, rows: pd.DataFrame) -> str:
     )
     if len(tested) < len(rows):
         text += f" ({len(rows) - len(tested)} could not be measured)"
-    if again := tested["found_again"].sum():
-        text += f", and a new search finds {again} again"
-    return text + "."
+    return f"{text}, and a new search finds {tested['found_again'].sum() or 'none'} of them again."
 
 
 def _subtypes(subtypes: Subtypes, run: Run) -> Answers:
