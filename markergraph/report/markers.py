@@ -70,6 +70,8 @@ class Markers:
     @cached_property
     def holds(self) -> pd.Series:
         """By marker: in how many of the cohorts that could test it, as in "1 of 2"."""
-        tested = self.validation.dropna(subset="p").groupby("marker")["holds"]
+        # A subgroup's marker claims no difference between the groups.
+        claims = self.validation[self.validation["ranking"] != "subgroup"]
+        tested = claims.dropna(subset="p").groupby("marker")["holds"]
         counts = tested.agg(lambda holds: f"{holds.sum()} of {len(holds)}").astype("str")
         return counts.reindex(self.table.index, fill_value=MISSING)

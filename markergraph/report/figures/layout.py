@@ -185,11 +185,10 @@ def _on_axes(
     title = panel.title or heading.title
     source = [heading.source] if heading.source != title else []
     texts = _texts(title, [*source, *panel.remarks], max(size_of(ax)[0], 120))
-    texts = texts[0], texts[1] + "\n " * panel.headed
     columns = max(int(size_of(ax)[0] // 130), 1)
     _give_way(
         ax,
-        top=LINE * sum(map(line_count, texts)) - USUAL_MARGIN / 2,
+        top=LINE * (sum(map(line_count, texts)) + panel.headed) - USUAL_MARGIN / 2,
         bottom=panel.below + (LINE + 2) * math.ceil(len(key) / columns) - USUAL_MARGIN / 2,
     )
     _fill(ax, panel, *texts)
@@ -230,10 +229,12 @@ def _fill(ax: Axes, panel: Panel, title: str, remark: str) -> None:
         labelfontfamily=FONT,
     )  # fmt: skip
     ax.locator_params(nbins=5)
+    gap = 4 + LINE * panel.headed
     if title:
-        ax.set_title(title, loc="left", pad=7 + LINE * line_count(remark), weight="bold", **TEXT)
+        pad = gap + LINE * line_count(remark) + 3
+        ax.set_title(title, loc="left", pad=pad, weight="bold", **TEXT)
     if remark:
-        ax.text(0, 1, remark, transform=shifted(ax, ax.transAxes, 0, 4), va="bottom", color=MUTED)
+        ax.text(0, 1, remark, transform=shifted(ax, ax.transAxes, 0, gap), va="bottom", color=MUTED)
     panel.draw(ax)
 
 

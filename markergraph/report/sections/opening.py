@@ -126,13 +126,16 @@ def _held_in(cohort: str, rows: pd.DataFrame) -> str:
     tested = rows.dropna(subset="p")
     if tested.empty:
         return f"In {cohort}, too few of their genes are measured to tell."
+    again = f"a new search finds {tested['found_again'].sum() or 'none'}"
+    if (tested["ranking"] == "subgroup").all():
+        return f"In {cohort}, {again} of the first {len(rows)} again."
     text = (
         f"In {cohort}, the same change is significant for {tested['holds'].sum()} of the first "
         f"{len(rows)}"
     )
     if len(tested) < len(rows):
         text += f" ({len(rows) - len(tested)} could not be measured)"
-    return f"{text}, and a new search finds {tested['found_again'].sum() or 'none'} of them again."
+    return f"{text}, and {again} of them again."
 
 
 def _subtypes(subtypes: Subtypes, run: Run) -> Answers:
