@@ -1,21 +1,20 @@
 """Markers against each baseline, on every ordered pair of shared cohorts with a common question."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 
 import pandas as pd
 
+import markergraph as mg
 from benchmarks.reference import DATA
-from markergraph.analysis.classification.schemes import classify
 from markergraph.loaders.cohort import load_cohort
 from markergraph.loaders.genes import load_gene_names
 from markergraph.loaders.network import load_network
-from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.inputs import Cohort
-from markergraph.model.marker_options import MarkerOptions
 from markergraph.model.sources import CohortSource, GenesSource, NetworkSource
 
 MIN_SCORE = 400
+GROUPS = {"case": "case", "control": "control"}
 TUMOUR = ("group", "tumor", "normal")
 ER = ("er", "positive", "negative")
 SERIES = ("colon_gse24549", "colon_gse24550")
@@ -38,6 +37,7 @@ QUESTIONS = {
         "breast_tcga_rnaseq": ER,
         "breast_gse3143": ("group", "ER+", "ER-"),
     },
+    "ER, Sweden": {"breast_gse3143": ("group", "ER+", "ER-"), "breast_scanb": ("er", "1", "0")},
     "cell of origin": {
         "dlbcl_rosenwald": ("group", "ABC", "GCB"),
         "dlbcl_lenz": ("coo_predicted", "ABC", "GCB"),
@@ -47,6 +47,7 @@ QUESTIONS = {
 WHERE = {"dlbcl_lenz": {"treatment": ["R-CHOP"]}}
 
 
+@cache
 def load() -> tuple[pd.DataFrame, dict[str, Cohort]]:
     names = load_gene_names(GenesSource(names=DATA / "genes/hgnc_complete_set.txt.gz")).value
     string = NetworkSource(
@@ -64,32 +65,34 @@ def load() -> tuple[pd.DataFrame, dict[str, Cohort]]:
     return edges[edges["score"] >= MIN_SCORE], cohorts
 
 
-def asked(cohorts: Mapping[str, Cohort]) -> Iterator[tuple[str, Cohort, list[Cohort]]]:
-    """Each question with a training cohort and its tests, all with the groups case and control."""
-    for question, columns in QUESTIONS.items():
-        regrouped = []
-        for name, (column, case, control) in columns.items():
-            cohort = cohorts[name].where(WHERE.get(name, {}))
-            group = cohort.column(column).map({case: "case", control: "control"})
-            regrouped.append(replace(cohort, samples=cohort.samples.assign(group=group)))
-        for training in regrouped:
-            yield question, training, [test for test in regrouped if test is not training]
+def regrouped(question: str, name: str) -> Cohort:
+    """The cohort with the groups case and control."""
+    column, case, control = QUESTIONS[question][name]
+    cohort = load()[1][name].where(WHERE.get(name, {}))
+    group = cohort.column(column).map({case: "case", control: "control"})
+    return replace(cohort, samples=cohort.samples.assign(group=group))
 
 
 def measure() -> pd.DataFrame:
-    """The mean AUC at K = 1, 5 and 10 of each method, and the paired test against single genes."""
-    edges, cohorts = load()
-    own, options = MarkerOptions(case="case", control="control"), ClassifyOptions(ks=(1, 5, 10))
+    """Each method's mean AUC at K = 1, 5 and 10, and the paired test against the signature."""
     rows = []
-    for question, training, tests in asked(cohorts):
-        result = classify(training, tests, edges, own, options)
-        aucs = result.performance.groupby(["cohort", "method"], sort=False)["auc"].mean()
-        against = result.comparisons.query("primary and baseline == 'genes'").set_index("cohort")
-        for test in tests:
-            pair = {"question": question, "training": training.name, "test": test.name}
-            rows.append(
-                {**pair, **aucs[test.name], "against_genes": against["outcome"].get(test.name)}
+    for question, names in QUESTIONS.items():
+        cohorts = [regrouped(question, name) for name in names]
+        for training in cohorts:
+            tests = [test for test in cohorts if test is not training]
+            result = mg.frames.classify(
+                training, load()[0], tests, **GROUPS, rankings="shift", ks=(1, 5, 10)
             )
+            for name, own in result.performance.groupby("cohort", sort=False):
+                aucs = own.groupby("method", sort=False)["auc"]
+                against = result.comparisons.query(
+                    "primary and baseline == 'signature' and cohort == @name"
+                )
+                rows.append(
+                    {"question": question, "training": training.name, "test": name}
+                    | {"markers_at_10": aucs.last()["markers"], **aucs.mean()}
+                    | {"against_signature": "".join(against["outcome"])}
+                )
     return pd.DataFrame(rows)
 
 
@@ -97,11 +100,11 @@ def summarise(table: pd.DataFrame) -> pd.DataFrame:
     """Means that compare like with like. A method that found nothing has no AUC of its own."""
     aucs = table.set_index("question").select_dtypes("number")
     summary = aucs.groupby("question", sort=False).mean()
-    summary.loc["pairs with markers"] = aucs.dropna().mean()
+    summary.loc["pairs with markers"] = aucs[aucs["markers"].notna()].mean()
     summary.loc["all pairs, none found as 0.5"] = aucs.fillna(0.5).mean()
     return summary
 
 
 if __name__ == "__main__":
     table = measure()
-    print(table.round(3).to_string(index=False), summarise(table).round(3).to_string(), sep="\n\n")
+    print(table.round(3).to_string(index=False), summarise(table).round(4).to_string(), sep="\n\n")

@@ -19,6 +19,7 @@ from markergraph.model.sources import CohortSource
 MODULES = 6
 MODULE_SIZE = 8
 MIN_MEAN_SCORE = 500
+COMPLEX_MEAN_SCORE = 600
 TOP = 12
 # For each cohort: the column, its cases and its controls.
 CONTRASTS = {
@@ -87,6 +88,29 @@ def plant(
         values[np.ix_(module, altered)] += shift[:, None]
     expression = pd.DataFrame(values, genes, cohort.expression.columns)
     return replace(cohort, expression=expression), [set(genes[module]) for module in modules]
+
+
+def plant_complexes(
+    cohort: Cohort, random: np.random.Generator, sizes: tuple[int, ...]
+) -> tuple[Cohort, list[set[str]]]:
+    """Move dense sets of STRING that do not touch, each one way by one SD in every case."""
+    values, genes = cohort.expression.to_numpy(copy=True), cohort.expression.index
+    scores, free = Adjacency.of(string(), genes).matrix(), np.ones(len(genes), bool)
+    cases, complexes = np.flatnonzero(cohort.samples["group"] == "case"), []
+    while len(complexes) < len(sizes):
+        size = sizes[len(complexes)]
+        members = [random.choice(np.flatnonzero(free & (np.diff(scores.indptr) >= size)))]
+        link = scores[members].sum(axis=0)
+        while len(members) < size:
+            members.append(np.where(free & ~np.isin(range(len(genes)), members), link, -1).argmax())
+            link = link + scores[members[-1:]].sum(axis=0)
+        if link[members].sum() >= COMPLEX_MEAN_SCORE * size * (size - 1):
+            shift = random.choice([-1, 1]) * np.nanstd(values[members], axis=1, keepdims=True)
+            values[np.ix_(members, cases)] += shift
+            free[link > 0] = False
+            complexes.append(set(genes[members]))
+    expression = pd.DataFrame(values, genes, cohort.expression.columns)
+    return replace(cohort, expression=expression), complexes
 
 
 def recovery(result: MarkerResult, modules: list[set[str]]) -> pd.DataFrame:

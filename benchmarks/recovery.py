@@ -59,9 +59,13 @@ def calibration() -> pd.DataFrame:
             ]
             renamed = cohort.expression.set_axis(random.permutation(cohort.expression.index))
             unrelated = replace(cohort, expression=renamed.sort_index())
-            options = replace(quiet, rankings=("shift",), rewirings=NULL_RUNS, seed=repeat)
-            result = find_markers(unrelated, string(), options)
-            rows.append((name, "shuffled gene names, network", bool(result.network_matters)))
+            options = replace(
+                quiet, rankings=("complex", "shift"), rewirings=NULL_RUNS, seed=repeat
+            )
+            rows += [
+                (name, f"shuffled gene names, {row.ranking}", row.p_network <= 0.05)
+                for row in find_markers(unrelated, string(), options).rankings.itertuples()
+            ]
     runs = pd.DataFrame(rows, columns=["cohort", "setting", "significant"])
     return runs.groupby(["cohort", "setting"], as_index=False, sort=False).mean()
 
