@@ -35,7 +35,7 @@ def wrecked_fold(cohort, folds):
     numbers = Groups.of(cohort, "group", ["tumor"], ["normal"]).folds(folds, TUMOUR.seed)
     witness, *others = np.flatnonzero(numbers == 0)
     values = cohort.expression.to_numpy(copy=True)
-    values[:, others] = np.random.default_rng(0).uniform(0, 39, (len(values), len(others)))
+    values[:, others] = np.random.default_rng(0).permuted(values[:, others])
     return cohort.samples.index[witness], values, others
 
 

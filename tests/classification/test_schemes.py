@@ -76,7 +76,7 @@ def test_a_loss_to_single_genes_is_called_a_loss(first, second, edges):
     assert "Markers lose to single genes" in result.findings[1]
 
 
-def test_a_validation_mines_on_shared_genes_and_the_training_classifier_on_all(
+def test_a_validation_keeps_to_shared_genes_and_the_training_classifier_has_all(
     first, second, edges, result
 ):
     by_cohort = result.markers.groupby("cohort")["genes"].agg(list)

@@ -102,3 +102,9 @@ def test_modules_altered_in_the_same_cases_do_not_bend_the_factors():
     factors = broad_factors(standardise(values))
     assert factors.shape[1] >= 8
     assert np.square(subgroup @ factors).sum() / (subgroup @ subgroup) < 0.3
+
+
+@pytest.mark.parametrize(("cases", "tail"), [(20, 0.05), (19, 0.1), (9, 0.2)])
+def test_few_cases_get_wider_tails_against_the_controls(cases, tail):
+    signs = signs_of(support.cohort(cases), label_rule="controls")
+    assert [(signs == 1).mean(), (signs == -1).mean()] == pytest.approx([tail, tail], abs=0.002)

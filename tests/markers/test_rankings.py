@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.linear_model import Ridge
 
 from markergraph.analysis.activity import activities, standardise
-from markergraph.analysis.markers import dao2010, find_markers
+from markergraph.analysis.markers import Comparison, dao2010, find_markers
+from markergraph.analysis.markers.data import MarkerData
 from markergraph.analysis.markers.extend import extended
 from markergraph.analysis.markers.factors import Residuals
 from markergraph.analysis.markers.rankings import distinct
@@ -170,3 +172,26 @@ def test_rerank_puts_the_most_informative_marker_before_the_rarest():
     assert plain["p_value"].is_monotonic_increasing
     assert plain["size"].tolist() == [8, 3]
     assert reranked["genes"].tolist() == plain["genes"].tolist()[::-1]
+
+
+def test_shift_puts_a_large_change_before_a_sharper_one_in_quiet_genes():
+    values = np.random.default_rng(0).normal(size=(400, 80))
+    values[:8, :40] += 2
+    values[8:16, :40] += 3
+    values[8:16] *= 0.5
+    cohort = support.cohort()
+    cohort = support.plus(cohort, values + 8 - cohort.expression)
+    signs = pd.DataFrame(0, support.GENES, cohort.samples.index[:40], np.int8)
+    signs.iloc[:8, :5] = signs.iloc[8:16, 5:10] = 1
+    options = support.options(rankings=["shift"])
+    markers = find_markers(cohort, support.network(), options, labels=Labels(signs)).markers
+    assert markers["genes"].str[:4].tolist() == ["G000", "G008"]
+    assert markers["score"].is_monotonic_increasing
+
+
+def test_the_ridge_slopes_that_order_shift_markers_are_scikit_learns():
+    data = MarkerData.of(support.cohort(), None, support.options())
+    values = data.procedure.cache.adjusted.astype(float)
+    expected = Ridge(alpha=values.var(axis=1).sum()).fit(values.T, data.is_case).coef_
+    slopes = Comparison(data.procedure.cache, data.is_case).ridge_slopes()
+    assert slopes / slopes.max() == pytest.approx(expected / expected.max(), abs=1e-4)

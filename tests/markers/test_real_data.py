@@ -77,9 +77,9 @@ def test_shuffled_groups_rarely_give_a_significant_marker():
     cohort, alarms = planting.real("dlbcl_rosenwald"), 0
     for seed in range(20):
         shuffled = planting.shuffled(cohort, np.random.default_rng(seed))
-        options = replace(POWER, rankings=("shift", "subgroup"), seed=seed)
+        options = replace(POWER, rankings=("complex", "shift", "subgroup"), seed=seed)
         rankings = find_markers(shuffled, planting.string(), options).rankings
         assert rankings["markers"].all()
         alarms += (rankings["significant"] > 0).sum()
-    # Of 40 tests at 5%, more than 5 fail once in 70 times.
-    assert alarms <= 5
+    # Of 60 tests at 5%, more than 7 fail once in 100 times.
+    assert alarms <= 7

@@ -27,6 +27,11 @@ def test_colon_markers_classify_a_cohort_from_another_platform(run):
     assert (shift["q"] <= 0.05).all()
     auc = tables["classification"].set_index(["method", "cohort", "k"])["auc"]
     assert auc["markers", "colon_gse50760", 5] >= 0.88
+    leading = tables["markers"].head(10)
+    assert {"nuclear pore", "proteasome complex"} <= set(leading["title"])
+    assert (leading["q"] <= 0.05).all()
+    again = tables["validation"].query("cohort == 'colon_gse50760'").head(10)
+    assert (again[["holds", "found_again"]].sum() >= 8).all()
 
 
 def test_the_papers_procedure_ranks_by_its_p_value(run):

@@ -14,6 +14,7 @@ from tests.support import cli
 PROMISED_COLUMNS = {
     "markers": "ranking rank genes extended support density score q",
     "classification": "method cohort k auc accuracy sensitivity specificity",
+    "validation": "marker cohort genes_measured effect auc p holds found_again",
     "modules": "process component size p view",
     "subtypes": "sample consensus",
     "survival": "partition p p_corrected",
@@ -96,7 +97,8 @@ def test_activities_are_signed_means_of_standardised_genes(running, finished):
     values -= values.median()
     z = values.sub(values.mean(axis=1), axis=0).div(values.std(axis=1), axis=0)
     marker = run.tables["markers"].iloc[0]
-    expected = pd.concat([z.loc[g[:-1]] * int(g[-1] + "1") for g in marker.genes.split()], axis=1)
+    genes = marker.extended.split()
+    expected = pd.concat([z.loc[g[:-1]] * int(g[-1] + "1") for g in genes], axis=1)
     found = markergraph.activities(running, "demo")[marker["name"]]
     assert found.to_numpy() == pytest.approx(expected.mean(axis=1)[found.index], rel=0.01, abs=1e-4)
 
@@ -108,7 +110,7 @@ def test_export_takes_its_format_from_the_ending(running, finished, tmp_path, en
 
 
 def test_show_finds_a_marker_by_its_short_or_full_name(running, finished):
-    top = finished[0].tables["markers"].iloc[0]
+    top = finished[0].tables["markers"].set_index("name").loc["shift-1"]
     for name in ("shift-1", "demo/shift-1"):
         shown = json.loads(cli(running, "show", name, "--json").stdout)
         assert (shown["genes"], len(shown["samples"])) == (top.genes, top.support)

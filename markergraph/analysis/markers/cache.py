@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from markergraph.analysis.activity import standardise
+from markergraph.analysis.activity import MIN_SPREAD, standardise
 from markergraph.analysis.blocks import blocks
 from markergraph.analysis.expression import Prepared
 from markergraph.analysis.markers import labels
@@ -18,6 +18,9 @@ from markergraph.analysis.markers.factors import Residuals
 from markergraph.analysis.stats import Floats, Mask, Matrix
 
 T = TypeVar("T")
+
+# Beyond this many values, evenly spaced genes give the principal axes.
+MAX_VALUES_FOR_AXES = 2_000_000
 
 
 class _Once(Generic[T]):
@@ -56,6 +59,18 @@ class ExpressionCache:
         parts = (self.adjusted[block] for block in blocks(*self.adjusted.shape))
         spreads = [self.design.for_testing(part).std(axis=1) for part in parts]
         return np.concatenate(spreads, dtype=np.float64)
+
+    @_Once
+    def ridge_shrinkage(self) -> tuple[Matrix, Matrix]:
+        """The samples' principal axes as rows, and the share of each that a ridge fit absorbs.
+
+        The penalty is the genes' total variance.
+        """
+        some = slice(None, None, -(-self.standard.size // MAX_VALUES_FOR_AXES))
+        values = self.standard_for_testing[some] * self.spreads[some, None].astype(np.float32)
+        _, lengths, axes = np.linalg.svd(values, full_matrices=False)
+        squares = np.square(lengths)
+        return axes, squares / (squares + max(squares.sum() / values.shape[1], MIN_SPREAD))
 
     @_Once
     def residuals(self) -> Residuals:

@@ -56,16 +56,25 @@ class Comparison:
             t[block] = welch_t(activity, self.is_case)
         return t
 
-    def separations(self, sets: SignedSets) -> Floats:
-        """How far each activity would set the groups apart if every gene were measured with error.
+    def ridge_slopes(self) -> Floats:
+        """In proportion to each gene's slope in a ridge regression of the group on all genes."""
+        cache = self.cache
+        (axes, absorbed), contrast = cache.ridge_shrinkage, cache.contrast(self.is_case)
+        left = contrast - (absorbed * (axes @ contrast)) @ axes
+        return np.asarray(cache.standard_for_testing @ left * cache.spreads)
 
-        The largest t of many thousand sets goes to quiet genes whose noise happens to cancel.
+    def classifying_merits(self, sets: SignedSets) -> Floats:
+        """Each set's mean ridge slope, times how far it separates groups measured with error.
+
+        The largest t of many thousand sets goes to quiet genes whose noise happens to cancel,
+        and those classify no other cohort well.
         """
         spreads = np.maximum(self.cache.spreads, MIN_SPREAD)
         errors = PLATFORM_NOISE * np.square(np.median(spreads) / spreads)
         added = sets.mean_weights(len(spreads), signed=False) @ errors / sets.sizes
         along, noise = self._regressed(sets)
-        return np.asarray(along / np.sqrt(noise + added * len(self.is_case)))
+        separations = np.maximum(along, 0) / np.sqrt(noise + added * len(self.is_case))
+        return np.asarray(separations * (sets.mean_weights(len(spreads)) @ self.ridge_slopes()))
 
     def altered(self, sets: SignedSets) -> Mask:
         """Sets by cases: whether the activity is beyond that of 95% of the controls."""

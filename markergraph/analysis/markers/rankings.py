@@ -73,7 +73,7 @@ class Ranker:
             found = find_complexes(self.network, comparison.gene_scores(), pool.sets, self.options)
             t = comparison.t(found.sets)
             return Selection(found.sets, found.scores, t, found.seeds, grown=True)
-        top = self._top(pool, comparison.separations(pool.sets))
+        top = self._top(pool, comparison.classifying_merits(pool.sets))
         t = comparison.t(top.sets)
         return replace(top, scores=t, statistics=t)
 

@@ -37,8 +37,9 @@ PURPOSES = {
     "support": "sets carried by the most cases",
 }
 RANKINGS = {
-    "shift": "how far their activity (the signed mean of standardised values) separates the "
-    "groups, allowing for measurement error of half the median gene's variance in each gene",
+    "shift": "their genes' mean slope in a ridge regression on all genes, times how far their "
+    "activity (the signed mean of standardised values) separates the groups, allowing for "
+    "measurement error",
     "subgroup": "how sharply their residual activity sets up to 70% of the cases apart from all "
     "other samples, penalised for the choice of those cases",
     "dao2010": f"their P-value among {DRAWS:,} random connected subnetworks of the same size",
