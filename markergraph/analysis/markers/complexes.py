@@ -21,8 +21,8 @@ MIN_SCORE = 1.0
 # A newcomer's mean confidence to the members. Without it, a tight complex has density to spare
 # for any gene that touches it.
 MIN_TIE = 150
-# A member with under this share of the median score is a passenger, unless it is likelier to
-# have moved than not, by its false discovery rate among all genes.
+# A member with under this share of the members' mean score (weighted by itself, as passengers can
+# outnumber the rest) is a passenger, unless its false discovery rate says that it has moved.
 MIN_SHARE = 0.5
 MAX_FDR = 0.5
 MAX_GENES = 200
@@ -130,9 +130,14 @@ def _grow_all(
         if not len(genes):
             continue
         # The looser a member's tie, the more it has to show.
-        bar = MIN_SHARE * upper_median(strength[genes]) * np.sqrt(upper_median(ties))
+        own = strength[genes]
+        bar = MIN_SHARE * (own * own).sum() / own.sum() * np.sqrt(upper_median(ties))
+        stays = sure[genes] | (own * np.sqrt(ties) >= bar)
+        # A seed that is a passenger has strayed into a complex with better seeds of its own.
+        if not stays[0]:
+            continue
         for place, gene in enumerate(genes):
-            if place < 2 or sure[gene] or strength[gene] * np.sqrt(ties[place]) >= bar:
+            if stays[place] or place == 1:
                 kept_z[gene] = z[gene]
         # Growing again among the genes that stay keeps the set connected and dense.
         kept = _grow(seed, links, kept_z, least_mean, min_size, link, waiting)[0]
