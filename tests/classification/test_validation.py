@@ -87,11 +87,12 @@ def test_a_marker_with_too_few_genes_is_passed_over_and_named(first, second, edg
     row = result.validation.set_index("marker").loc["shift-1"]
     assert (row.genes_measured <= 1, np.isnan(row.auc), row.holds) == (True, True, False)
     used = result.markers.query("cohort == @second.name")
-    assert used["marker"].iloc[0] == "shift-2"
-    reported = found.markers.set_index("name")["genes"].str.split()
-    for marker in used.itertuples():
-        measured = [gene for gene in reported[marker.marker] if gene[:-1] in fewer.expression.index]
-        assert marker.genes.split() == measured
+    expected = {}
+    for marker in found.markers.query("ranking == 'shift'").itertuples():
+        measured = [gene for gene in marker.genes.split() if gene[:-1] in fewer.expression.index]
+        if 2 * len(measured) > marker.size:
+            expected[marker.name] = " ".join(measured)
+    assert list(zip(used["marker"], used["genes"], strict=True)) == list(expected.items())
 
 
 @pytest.mark.slow
