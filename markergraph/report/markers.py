@@ -12,6 +12,7 @@ from markergraph.model.run import Run, marker_table
 from markergraph.report.subnetworks import Member, members_of
 from markergraph.report.text import MISSING
 
+UNNAMED = ("cases", "controls")
 SIGNIFICANT = 0.05
 LEADING_COMPLEXES = 12
 
@@ -34,7 +35,7 @@ class Markers:
     @property
     def scope(self) -> str:
         against = f" against {self.controls:,} {self.control}" * bool(self.controls)
-        noun = " samples" * (self.case != "cases" and self.control != "controls")
+        noun = " samples" * ((self.control if self.controls else self.case) not in UNNAMED)
         return f"{self.cases:,} {self.case}{against}{noun}" + f" in {self.cohort}" * bool(
             self.cohort
         )

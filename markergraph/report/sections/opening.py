@@ -5,6 +5,7 @@ They are for a reader who knows no term of the method, and rest on the numbers o
 
 import pandas as pd
 
+from markergraph.model.errors import listed
 from markergraph.model.p_values import format_p
 from markergraph.model.run import Run
 from markergraph.model.subtypes import DISTINCT, NONE, OVERLAPPING, SurvivalResult
@@ -61,7 +62,7 @@ def _markers_found(markers: Markers, ranking: str) -> str:
         for row in table.head(TOLD).itertuples()
     ]
     if ranking != "complex":
-        first = [" ".join(map(str, markers.genes(table.index[0])[:TOP]))]
+        first = [listed(markers.genes(table.index[0]))]
     text = (
         f"Comparing {markers.scope}" if markers.controls else f"Among {markers.scope}"
     ) + f", {len(table):,} {things} {'is' if one else 'are'} altered"
@@ -216,6 +217,12 @@ def _survival(result: SurvivalResult, lead: str) -> tuple[str, str]:
     if p <= SIGNIFICANT and all(each.nunique() > 1 for each in rates):
         same = rates[0].idxmin() == rates[1].idxmin()
         there += ", and the same group fares worst" if same else ", but another group fares worst"
+    second = tests[tests["cohort"] == result.second_cohort].set_index("partition")["p"]
+    others = [
+        name for name in result.named if max(ps.get(name, 1), second.get(name, 1)) <= SIGNIFICANT
+    ]
+    if p > SIGNIFICANT and others:
+        there += ". In another division of the patients, it differs in both cohorts"
     return text, there + "."
 
 
