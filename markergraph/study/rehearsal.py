@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from typing import Any
 
 from markergraph.analysis.simulate import simulate
 from markergraph.model.progress import log
@@ -44,7 +45,7 @@ def rehearsal() -> Iterator[None]:
     simulation = simulate(cases=40, controls=16)
     first, second = (cohort.remembering() for cohort in simulation.cohorts)
     edges = simulation.network.edges.query("score >= 400")
-    groups = {"case": "tumor", "control": "normal"}
+    groups: dict[str, Any] = {"case": "tumor", "control": "normal"}
     frames.mine(first, edges, **groups, permutations=1, rewirings=0, resamples=0)
     yield
     frames.classify(first, edges, [second], **groups, ks=[1])
