@@ -42,24 +42,27 @@ def list_(
 @command()
 def show(
     workspace: Any,
-    name: Annotated[str, typer.Argument(help="Such as shift-1, colon/shift-1, M1 or network.")],
+    name: Annotated[
+        str, typer.Argument(help="Such as complex-1, colon/shift-1, M1, view1/S2 or network.")
+    ],
     kind: KindFlag = None,
     names: Annotated[
         bool, typer.Option("--names", help="List what loading did to an input's gene names.")
     ] = False,
     browser: Annotated[
-        bool, typer.Option("--browser", help="Open the marker in Neo4j Browser.")
+        bool,
+        typer.Option("--browser", help="Draw a marker, module, view or subtype in Neo4j Browser."),
     ] = False,
     json: Json = False,
 ) -> None:
-    """Show a marker, a module, a run or an input."""
+    """Show a marker, a module, a view, a subtype, a run or an input."""
     if names:
         print_table(markergraph.gene_name_report(workspace, name, kind), json)
     elif browser:
         from markergraph.cli.db import open_browser
-        from markergraph.study.browse import marker_query
+        from markergraph.study.browse import drawing_query
 
-        open_browser(workspace, marker_query(workspace, name))
+        open_browser(workspace, drawing_query(workspace, name))
     else:
         record = markergraph.show(workspace, name, kind)
         print_record(record, json)

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from json import dumps
 from pathlib import Path
 from shlex import quote
 from typing import Annotated, Any
@@ -10,24 +9,19 @@ from typing import Annotated, Any
 import typer
 
 import markergraph
-from markergraph.cli.command import Json, command
+from markergraph.cli.command import Json, command, pairs
 from markergraph.cli.output import print_record
 from markergraph.model.errors import InputError
 from markergraph.model.progress import log
 
 app = typer.Typer(help="Start, stop, browse and back up the server.", no_args_is_help=True)
 
-OVERVIEW = """\
-MATCH (entry:Markergraph) WHERE entry.key > 0 AND entry.active
-OPTIONAL MATCH found = (entry)-[:FOUND]->(:Marker|View)
-RETURN entry, found LIMIT 100"""
-
 
 @app.command()
 @command()
 def start(workspace: Any, json: Json = False) -> None:
-    """Start the workspace's server. Any command that needs it does so too."""
-    workspace.address()
+    """Start the workspace's server, and keep it up however long it is idle."""
+    workspace.start()
     print_record(_status(workspace), json)
 
 
@@ -60,18 +54,31 @@ def password(workspace: Any) -> None:
 @command()
 def browser(
     workspace: Any,
-    cypher: Annotated[str | None, typer.Argument(help="[default: what is stored]")] = None,
+    cypher: Annotated[str | None, typer.Argument(help="[default: the best findings]")] = None,
+    saved: Annotated[str | None, typer.Option(help="One of `markergraph list queries`.")] = None,
+    param: Annotated[
+        list[str] | None, typer.Option("--param", "-p", help="For the saved query: gene=TP53.")
+    ] = None,
+    text: Annotated[bool, typer.Option("--text", help="Only print the query.")] = False,
 ) -> None:
     """Open Neo4j Browser with a query filled in, and print the link."""
-    open_browser(workspace, cypher or OVERVIEW)
+    from markergraph.queries.cookbook import saved_query
+
+    if (cypher and saved) or (param and not saved):
+        raise InputError("Give either a Cypher query, or --saved NAME with its --param values.")
+    cypher = cypher or saved_query(saved or "overview").filled(**dict(pairs(param, "--param")))
+    if text:
+        print(cypher)
+    else:
+        open_browser(workspace, cypher)
 
 
 @app.command()
 def style() -> None:
-    """Print a command to paste into the Browser of your own server, to colour the graph."""
-    from markergraph.server.browser import style_sheet
+    """Print a command that colours the graph: for your own Browser, or after `:style reset`."""
+    from markergraph.server.browser import style_command
 
-    print(f":style {dumps(style_sheet())}")
+    print(style_command())
 
 
 @app.command()
@@ -104,9 +111,10 @@ def open_browser(workspace: Any, query: str) -> None:
     from urllib.parse import urlsplit
 
     from markergraph.server.browser import link
+    from markergraph.study.browse import example_parameters
 
     address = workspace.address()
-    print(page := link(address, query), flush=True)
+    print(page := link(address, query, example_parameters(workspace)), flush=True)
     # With no desktop, Python would start a text browser, which cannot show the page.
     can_open = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & {*os.environ}
     is_open = can_open and webbrowser.open(page)
@@ -116,6 +124,10 @@ def open_browser(workspace: Any, query: str) -> None:
     log.info(
         "Sign in once with the password that this prints, then run the query with the blue "
         f"arrow:\n  markergraph db password -w {quote(str(workspace.server.home))}"
+    )
+    log.info(
+        "Red ▲ genes are up and blue ▼ ones down. Double-click a node for more. The saved queries "
+        "are in Favorites, where restore-style brings the colours back after `:style reset`."
     )
     if not is_open:
         ports = [urlsplit(url).port for url in (address.browser, address.uri)]

@@ -117,6 +117,10 @@ class Catalogue:
         """The entries and everything that they stand on."""
         return self._closure(users, lambda found, other: other.key in found.uses)
 
+    def inputs_of(self, users: Iterable[Entry]) -> tuple[Entry, ...]:
+        """What was loaded from files, among the entries and all that they stand on."""
+        return tuple(sorted((e for e in self.used_by(users) if e.kind in LOADED_KINDS), key=str))
+
     def depending_on(self, needed: Iterable[Entry]) -> list[Entry]:
         """The entries and everything that stands on them."""
         return self._closure(needed, lambda found, other: found.key in other.uses)

@@ -1,9 +1,11 @@
 """The saved queries: one file each in `saved`, whose first line says what it answers."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from importlib.resources import files
 
+from markergraph.model.errors import InputError
 from markergraph.model.options import refuse_unknown
 
 PARAMETER = re.compile(r"\$(\w+)")
@@ -19,8 +21,13 @@ class Saved:
     def parameters(self) -> list[str]:
         return sorted(set(PARAMETER.findall(self.statement)))
 
-    def filled(self, **texts: str) -> str:
-        """The statement with its parameters written in, for a link to Neo4j Browser."""
+    def require(self, given: Collection[str]) -> None:
+        for missing in sorted(set(self.parameters) - set(given)):
+            raise InputError(f"The query {self.name} needs a value: add --param {missing}=VALUE.")
+
+    def filled(self, /, **texts: str) -> str:
+        """The statement with its parameters written in, for Neo4j Browser."""
+        self.require(texts)
         return PARAMETER.sub(lambda found: _literal(texts[found[1]]), self.statement)
 
 

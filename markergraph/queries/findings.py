@@ -1,19 +1,36 @@
-"""A run's results as nodes that people query and browse."""
+"""A run's results as nodes that people query and browse. They follow from its tables alone."""
+
+from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from markergraph.model.catalogue import Entry
 from markergraph.model.progress import log
 from markergraph.model.run import Run, marker_table
-from markergraph.model.subtypes import NONE
+from markergraph.model.subtypes import LEADING_KINDS, NONE
+from markergraph.queries.captions import CAPTION, folded
 from markergraph.queries.elements import Column, Writer
+from markergraph.queries.results import read_run
 
-VIEW_KINDS = ("consensus", "view", "markers")
+if TYPE_CHECKING:
+    from markergraph.queries.store import Store
+
 # The xu2006 preset can give thousands of nested modules, too many links for one transaction.
 MAX_MODULE_LINKS = 100_000
+COARSER = {"consensus_fine": "consensus", "consensus": "consensus_coarse"}
+ARROWS = {"up": " ▲", "down": " ▼"}
+
+
+def redraw(store: Store, entry: Entry) -> None:
+    """Put a stored run's nodes and links right."""
+    holders = store.catalogue.holders(entry)
+    run = read_run(store.cypher, store.catalogue, holders, entry.name)
+    keys = {step: holder.key for step, holder in holders.items()}
+    store.mend(entry, lambda writer: Findings(writer, run, keys).write(entry.steps))
 
 
 @dataclass(frozen=True)
@@ -39,22 +56,39 @@ class Findings:
 
     def _markers(self) -> None:
         assert self.run.markers
-        result, links = self.run.markers, self.writer.links
+        result = self.run.markers
         chosen = self.run.parameters["markers"]
         source = ("cohort", chosen["cohort"]) if chosen["cohort"] else ("labels", chosen["labels"])
         table = marker_table(result, self.run.enrichment).assign(cohort=source[1])
-        markers = self._found("Marker", table["name"], table)
-        members = result.members
+        active = result.activity_genes
+        table["whole_size"] = table["name"].map(active["marker"].value_counts())
+        titles = table["title"].mask(table["title"] == "", table["genes"])
+        arrows = table["direction"].map(ARROWS).fillna("").astype("str")
+        captions = table["name"] + arrows + f" ({self.run.name}) " + titles
+        markers = self._found("Marker", table["name"], table, captions)
+        statement = """
+            MATCH (marker:Markergraph {owner: $owner}) WHERE marker:Marker AND marker.q <= 0.05
+            SET marker:Significant"""
+        self.writer.cypher(statement, owner=self.writer.owner)
+        members = result.members.merge(active, how="left", indicator=True)
+        members["direction"] = members["sign"].map({1: "up", -1: "down"})
+        members["in_activity"] = members["_merge"] == "both"
         genes = self.writer.genes(members["gene"])
         for relation, rows in (("CONTAINS", members["core"]), ("EXTENDS_TO", ~members["core"])):
             part = members[rows]
-            links(relation, part["marker"].map(markers), part["gene"].map(genes), sign=part["sign"])
-        for relation, cases in (("SUPPORTED_BY", result.support), ("ACTIVE_IN", result.subgroups)):
-            links(relation, cases["marker"].map(markers), self._samples(source, cases["sample"]))
+            starts, ends = part["marker"].map(markers), part["gene"].map(genes)
+            self._link(relation, starts, ends, part[["sign", "direction", "in_activity"]])
+        for relation, cases in (
+            ("SUPPORTED_BY", result.support),
+            ("ACTIVE_IN", result.subgroups),
+            ("ALTERED_IN", result.altered),
+        ):
+            samples = self._of_input(*source, "Sample", cases["sample"])
+            self._link(relation, cases["marker"].map(markers), samples)
         if self.run.enrichment:
             terms = self.run.enrichment.terms
             starts, ends = terms["marker"].map(markers), self._terms(terms["term"])
-            links("ENRICHED_FOR", starts, ends, p=terms["p"], p_corrected=terms["p_corrected"])
+            self._link("ENRICHED_FOR", starts, ends, terms[["p", "p_corrected"]])
 
     def _classifiers(self) -> None:
         assert self.run.classification
@@ -64,12 +98,20 @@ class Findings:
         )
         table = result.classifiers.join(lists, on=["classifier", "k"])
         names = [f"{row.classifier}-{row.k}" for row in table.itertuples()]
-        self._found("Classifier", names, table.assign(case=result.case, control=result.control))
+        table = table.assign(case=result.case, control=result.control)
+        self._found("Classifier", names, table, names)
+        for cohort, tests in result.validation.groupby("cohort"):
+            markers = self._of_step("markers", "Marker", tests["marker"])
+            cohorts = self._of_input("cohort", str(cohort), "Cohort", tests["cohort"])
+            figures = tests.drop(columns=["marker", "cohort", "ranking"])
+            self._link("TESTED_IN", markers, cohorts, figures)
 
     def _modules(self) -> None:
         assert self.run.modules
         table, members = self.run.modules.modules, self.run.modules.members
-        modules = self._found("Module", table["module"], table.rename(columns={"name": "title"}))
+        titled = table.rename(columns={"name": "title"})
+        captions = table["module"] + " " + table["name"]
+        modules = self._found("Module", table["module"], titled, captions)
         linked = table["module"][table["size"].cumsum() <= MAX_MODULE_LINKS]
         if len(linked) < len(table):
             log.info(
@@ -79,66 +121,98 @@ class Findings:
             )
             members = members[members["module"].isin(linked)]
         genes = members["gene"].map(self.writer.genes(members["gene"].unique()))
-        starts = members["module"].map(modules)
-        self.writer.links("CONTAINS", starts, genes, feature=members["feature"])
+        self._link("CONTAINS", members["module"].map(modules), genes, members[["feature"]])
         for relation, column in (("PROCESS", "process_id"), ("COMPONENT", "component_id")):
-            if len(known := table[table[column] != ""]):
-                ends = self._terms(known[column])
-                self.writer.links(relation, known["module"].map(modules), ends)
+            self._link(relation, table["module"].map(modules), self._terms(table[column]))
 
     def _subtypes(self) -> None:
         assert self.run.subtypes
         result = self.run.subtypes
-        table = result.partitions[result.partitions["kind"].isin(VIEW_KINDS)]
-        views = self._found("View", table["partition"], table.rename(columns={"name": "title"}))
-        subtypes = result.subtypes
+        table = result.partitions[result.partitions["kind"].isin(LEADING_KINDS)]
+        table = table.rename(columns={"name": "title"}).assign(cohort=result.cohort)
+        grades = (" (" + table["grade"].replace(NONE, "no subtypes") + ")").replace(" ()", "")
+        titles = table["title"].where(table["kind"] == "view", "")
+        captions = table["partition"] + grades + " " + titles
+        views = self._found("View", table["partition"], table, captions)
+        subtypes = result.subtypes.assign(cohort=result.cohort)
         subtypes = subtypes[subtypes["partition"].isin(views.index) & (subtypes["subtype"] != NONE)]
-        nodes = self._found("Subtype", _subtype_names(subtypes), subtypes)
-        self.writer.links("OF", nodes, subtypes["partition"].map(views))
-        self._assign(result.cohort, result.assignments)
-        if len(placed := result.modules[result.modules["view"].isin(views.index)]):
-            modules = self._named("modules", "Module", placed["module"])
-            self.writer.links("IN_VIEW", placed["module"].map(modules), placed["view"].map(views))
+        captions = subtypes["subtype"] + " of " + subtypes["partition"]
+        nodes = self._found("Subtype", _subtype_names(subtypes), subtypes, captions)
+        self._link("OF", nodes, subtypes["partition"].map(views))
+        self._assign(result.cohort, result.assignments, discovery=True)
+        coarser = subtypes["partition"].replace(COARSER) + "/" + subtypes["parent"]
+        self._link("WITHIN", nodes, coarser.map(nodes))
+        if "modules" in self.holders:
+            self._place_modules(views, nodes)
+
+    def _place_modules(self, views: pd.Series, subtypes: pd.Series) -> None:
+        assert self.run.subtypes
+        placed, profiles = self.run.subtypes.modules, self.run.subtypes.profiles
+        modules = self._of_step("modules", "Module", placed["module"])
+        self._link("IN_VIEW", modules, placed["view"].map(views))
+        marks = profiles[profiles["kind"] == "module"]
+        words = (marks["inside"] > marks["outside"]).map({True: "high", False: "low"})
+        self._link(
+            "MARKED_BY",
+            _subtype_names(marks).map(subtypes),
+            self._of_step("modules", "Module", marks["feature"]),
+            marks[["inside", "outside"]].assign(direction=words),
+        )
+        if len(marking := marks["feature"][marks["partition"] == "consensus"]):
+            modules = modules[placed["module"].isin(marking)]
+        self._link("DESCRIBES", modules, pd.Series(views.get("consensus"), modules.index))
 
     def _assignment(self) -> None:
         assert self.run.assignment
-        self._assign(self.run.assignment.cohort, self.run.assignment.assignments)
+        self._assign(self.run.assignment.cohort, self.run.assignment.assignments, discovery=False)
 
     def _survival(self) -> None:
         assert self.run.survival
         table = self.run.survival.tests.rename(columns={"name": "title"})
-        tests = self._found("SurvivalTest", table["cohort"] + "/" + table["partition"], table)
+        names = table["cohort"] + "/" + table["partition"]
+        captions = "survival by " + table["partition"] + " in " + table["cohort"]
+        tests = self._found("SurvivalTest", names, table, captions)
         for step, label in (("subtypes", "View"), ("modules", "Module")):
             if step in self.holders:
-                tested = table["partition"].map(self._named(step, label, table["partition"]))
-                self.writer.links("TESTS", tests[tested.notna().to_numpy()], tested.dropna())
+                self._link("TESTS", tests, self._of_step(step, label, table["partition"]))
 
-    def _assign(self, cohort: str, assignments: pd.DataFrame) -> None:
-        names = _subtype_names(assignments)
-        subtypes = names.map(self._named("subtypes", "Subtype", names.unique())).dropna()
-        samples = self._samples(("cohort", cohort), assignments["sample"][subtypes.index])
-        self.writer.links("ASSIGNED_TO", samples, subtypes)
+    def _assign(self, cohort: str, assignments: pd.DataFrame, *, discovery: bool) -> None:
+        self._link(
+            "ASSIGNED_TO",
+            self._of_input("cohort", cohort, "Sample", assignments["sample"]),
+            self._of_step("subtypes", "Subtype", _subtype_names(assignments)),
+            assignments[[]].assign(cohort=cohort, discovery=discovery),
+        )
 
-    def _found(self, label: str, names: Column, table: pd.DataFrame) -> pd.Series:
-        full_names = [f"{self.run.name}/{name}" for name in names]
-        table = table.assign(name=full_names, local_name=list(names))
+    def _found(self, label: str, names: Column, table: pd.DataFrame, captions: Column) -> pd.Series:
+        table = table.assign(
+            name=[f"{self.run.name}/{name}" for name in names],
+            local_name=list(names),
+            **{CAPTION: [folded(caption) for caption in captions]},
+        )
         nodes = self.writer.frame(label, table, by="local_name")
         self.writer.links("FOUND", self.writer.entry(), nodes)
         return nodes
 
-    def _named(self, step: str, label: str, names: Column) -> pd.Series:
-        return self.writer.owned(self.holders[step], label, "local_name", names)
+    def _link(
+        self, relation: str, starts: pd.Series, ends: pd.Series, rows: pd.DataFrame | None = None
+    ) -> None:
+        """Join the rows that have a node at both ends. A missing value makes no property."""
+        whole = starts.notna().to_numpy() & ends.notna().to_numpy()
+        cells = {} if rows is None else dict(rows.astype(object).where(rows.notna(), None)[whole])
+        self.writer.links(relation, starts[whole], ends[whole], 1, **cells)
 
-    def _samples(self, source: tuple[str, str], names: pd.Series) -> pd.Series:
-        return names.map(self.writer.owned(self._input(*source).key, "Sample", "name", names))
+    def _of_step(self, step: str, label: str, names: pd.Series) -> pd.Series:
+        return names.map(self.writer.owned(self.holders[step], label, "local_name", names))
+
+    def _of_input(
+        self, kind: str, name: str, label: str, values: pd.Series, by: str = "name"
+    ) -> pd.Series:
+        key = next((e.key for e in self.run.inputs if (e.kind, e.name) == (kind, name)), 0)
+        return values.map(self.writer.owned(key, label, by, values))
 
     def _terms(self, ids: pd.Series) -> pd.Series:
-        return ids.map(
-            self.writer.owned(self._input("ontology", "ontology").key, "GoTerm", "id", ids)
-        )
-
-    def _input(self, kind: str, name: str) -> Entry:
-        return next(entry for entry in self.run.inputs if (entry.kind, entry.name) == (kind, name))
+        return self._of_input("ontology", "ontology", "GoTerm", ids, by="id")
 
 
 def _subtype_names(table: pd.DataFrame) -> pd.Series:

@@ -14,17 +14,21 @@ from __future__ import annotations
 import json
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, fields
 from typing import Any
 
 from markergraph.model.catalogue import SINGLE_KINDS, Catalogue, Entry, Kind
 from markergraph.model.errors import InputError, listed
 from markergraph.model.progress import log
+from markergraph.queries.captions import CAPTION, folded
 from markergraph.queries.database import Cypher, Database, Rows
 from markergraph.queries.elements import Writer
+from markergraph.queries.inputs import READERS
+from markergraph.queries.mending import Mender
+from markergraph.queries.seals import ChangedError, own_part
 
-FORMAT = 1
+FORMAT = 2
 SCHEMA = {
     "CONSTRAINT markergraph_key": "FOR (node:Markergraph) REQUIRE node.key IS UNIQUE",
     "CONSTRAINT markergraph_symbol": "FOR (node:Markergraph) REQUIRE node.symbol IS UNIQUE",
@@ -47,6 +51,12 @@ NEXT_NUMBER = """
     WITH coalesce(max(other.number), 0) + 1 AS number"""
 # The constraint on `key` makes this hold a lock until the transaction ends.
 GATE = "CREATE (gate:Markergraph {key: -1}) DELETE gate"
+UNUSED_GENES = "(item:Markergraph:Gene) WHERE NOT (item)--()"
+# Relationships that an entry owns without owning either end.
+BETWEEN_OTHERS = {
+    "network": "(:Markergraph:Gene)-[item:INTERACTS {owner: $key}]->()",
+    "run": "(:Markergraph)-[item:ASSIGNED_TO|TESTED_IN {owner: $key}]->()",
+}
 
 Content = Callable[[Writer], None]
 
@@ -56,15 +66,28 @@ def open_store(database: Database) -> Iterator[Store]:
     """Wait for this command's turn, and show it only finished inputs and runs."""
     while True:
         with database.transaction(commit=False) as lock:
-            if stored_format := _take_turn(lock):
-                if stored_format > FORMAT:
-                    raise InputError(
-                        f"This graph has format {stored_format}, and this markergraph reads "
-                        f"format {FORMAT}. Upgrade markergraph to open it."
-                    )
+            if (stored_format := _take_turn(lock)) == FORMAT:
                 yield Store(database, lock)
                 return
-        _create_workspace(database)
+        if stored_format is None:
+            _create_workspace(database)
+        elif stored_format == 1:
+            _upgrade(database)
+        else:
+            raise InputError(
+                f"This graph has format {stored_format}, and this markergraph reads "
+                f"format {FORMAT}. Upgrade markergraph to open it."
+            )
+
+
+def _upgrade(database: Database) -> None:
+    from markergraph.queries.migration import migrate
+
+    with database.transaction() as lock:
+        if _take_turn(lock) == 1:
+            migrate(Store(database, lock))
+            lock("MATCH (w:Markergraph {key: 0}) SET w.format = $format", format=FORMAT)
+        lock("MATCH (w:Markergraph {key: 0}) REMOVE w.locked")
 
 
 def _take_turn(lock: Cypher) -> int | None:
@@ -120,13 +143,23 @@ class Store:
         new, old = [entry.key for entry, _ in inputs], [entry.key for entry in replacing]
         self.require(key for entry, _ in inputs for key in entry.uses if key not in new)
         for entry, content in inputs:
-            self._create(self._write, entry, active=False)
-            content(Writer(self._write, entry.key))
+            self._create(self._write, entry, content, active=False)
         statement = """
             MATCH (entry:Markergraph) WHERE entry.key IN $new + $old
             SET entry.active = entry.key IN $new"""
         self._write(statement, new=new, old=old)
         self._refresh()
+
+    def keep(self, entry: Entry, content: Content) -> None:
+        """Store an input that is computed from others, or put the stored one right."""
+        if not self.catalogue.holds(entry.key):
+            self.load([(entry, content)])
+            return
+        try:
+            READERS[entry.kind](self.cypher, entry)
+        except ChangedError:
+            with self.mending(entry, content):
+                log.info("Repaired the stored %s, which was changed in the graph.", entry)
 
     def drop(self, entries: Sequence[Entry]) -> None:
         self.load([], replacing=entries)
@@ -134,10 +167,24 @@ class Store:
     def commit(self, run: Entry, content: Content) -> None:
         """Write a run in one transaction."""
         self.require(run.uses)
-        with self._transaction() as cypher:
-            self._create(cypher, run, active=True)
-            content(Writer(cypher, run.key))
+        with self.transaction() as cypher:
+            self._create(cypher, run, content, active=True)
         self._refresh()
+
+    @contextmanager
+    def mending(self, entry: Entry, content: Content) -> Iterator[None]:
+        """Write an input over what is left of it. It counts as changed until the block ends."""
+        self._restore(self._write, entry, _state="mending")
+        _mend(self._write, entry, content)
+        self._refresh()
+        yield
+        self._write("MATCH (entry:Markergraph {key: $key}) REMOVE entry._state", key=entry.key)
+        self._write(f"MATCH {UNUSED_GENES} DELETE item")
+
+    def mend(self, run: Entry, content: Content) -> None:
+        """Write a run, or a part of it, over what is left of it, in one transaction."""
+        with self.transaction() as cypher:
+            _mend(cypher, run, content)
 
     def require(self, keys: Iterable[int]) -> None:
         """Make sure that entries seen during an earlier turn are still here."""
@@ -147,32 +194,52 @@ class Store:
                 "its results were not stored. Run it again."
             )
 
-    def renew(self, run: Entry) -> None:
-        """Make a stored run the newest."""
+    def renew(self, run: Entry, content: Content) -> None:
+        """Make a stored run whole, and the newest."""
         statement = f"{NEXT_NUMBER} MATCH (run:Markergraph {{key: $key}}) SET run.number = number"
-        self._write(statement, key=run.key)
+        with self.transaction() as cypher:
+            self._restore(cypher, run)
+            _mend(cypher, run, content)
+            cypher(statement, key=run.key)
         self._refresh()
 
-    def _create(self, cypher: Cypher, entry: Entry, *, active: bool) -> None:
-        properties = asdict(entry) | {"key": entry.key, "owner": entry.key, "active": active}
-        properties |= {name: json.dumps(properties[name]) for name in JSON_PROPERTIES}
+    def _create(self, cypher: Cypher, entry: Entry, content: Content, *, active: bool) -> None:
+        remains = "RETURN EXISTS { (:Markergraph {owner: $key}) }"
+        has_remains = cypher(remains, key=entry.key)[0][0]
         statement = f"""
             {NEXT_NUMBER}
             CREATE (entry:Markergraph:{LABELS[entry.kind]})
             SET entry = $properties, entry.number = number
             WITH entry MATCH (used:Markergraph) WHERE used.key IN entry.uses
             CREATE (entry)-[:USED {{owner: entry.key}}]->(used)"""
-        cypher(statement, properties=properties)
+        cypher(statement, properties=_properties(entry) | {"active": active})
+        if has_remains:  # A user deleted the entry's own node.
+            self._restore(cypher, entry)
+            _mend(cypher, entry, content)
+        else:
+            content(Writer(cypher, entry.key))
+
+    def _restore(self, cypher: Cypher, entry: Entry, **more: str) -> None:
+        """Put an entry's own node and links right, and empty its seal."""
+        statement = f"""
+            MATCH (entry:Markergraph {{key: $properties.key}})
+            SET entry:{LABELS[entry.kind]}, entry += $properties
+            WITH entry MATCH (user:Markergraph), (used:Markergraph)
+            WHERE user.key > 0 AND used.key IN user.uses AND entry IN [user, used]
+            MERGE (user)-[:USED {{owner: user.key}}]->(used)"""
+        properties = {k: v for k, v in _properties(entry).items() if k != "created"}
+        cypher(statement, properties=properties | more)
 
     @contextmanager
-    def _transaction(self) -> Iterator[Cypher]:
+    def transaction(self) -> Iterator[Cypher]:
+        """It commits only if this command still has its turn."""
         with self._database.transaction() as cypher:
             yield cypher
             cypher(GATE)
             self._require_turn()
 
     def _write(self, statement: str, /, **parameters: Any) -> Rows:
-        with self._transaction() as cypher:
+        with self.transaction() as cypher:
             return cypher(statement, **parameters)
 
     def _require_turn(self) -> None:
@@ -189,13 +256,12 @@ class Store:
         self.catalogue = Catalogue(tuple(_entry(found) for found in stored if found["active"]))
 
     def _clear(self, key: int, kind: Kind) -> None:
-        interactions = ["(:Markergraph:Gene)-[item:INTERACTS {owner: $key}]->()"]
         # The entry goes last, so that an interrupted clean-up is found and finished.
         for pattern in (
-            *(interactions if kind == "network" else []),
+            *([BETWEEN_OTHERS[kind]] if kind in BETWEEN_OTHERS else []),
             "(:Markergraph {owner: $key})-[item {owner: $key}]-()",
             "(item:Markergraph {owner: $key}) WHERE item.key IS NULL",
-            "(item:Markergraph:Gene) WHERE NOT (item)--()",
+            UNUSED_GENES,
             "(item:Markergraph {key: $key})",
         ):
             statement = f"""
@@ -217,8 +283,24 @@ class Store:
             )
 
 
+def _mend(cypher: Cypher, entry: Entry, content: Content) -> None:
+    content(mender := Mender(cypher, entry.key))
+    mender.finish()
+
+
+def _properties(entry: Entry) -> dict[str, Any]:
+    properties = asdict(entry) | {"key": entry.key, "owner": entry.key, "_seal": own_part(entry)}
+    properties[CAPTION] = folded(entry.name)
+    return properties | {k: json.dumps(properties[k]) for k in (*JSON_PROPERTIES, "_seal")}
+
+
 def _entry(properties: dict[str, Any]) -> Entry:
-    values = {field.name: properties[field.name] for field in fields(Entry)}
-    values |= {name: json.loads(values[name]) for name in JSON_PROPERTIES}
-    values |= {name: tuple(values[name]) for name in ("notes", "steps", "uses")}
-    return Entry(**values)
+    """One that a user has edited still opens, under its key, so that it can be repaired."""
+    values = {f.name: properties[f.name] for f in fields(Entry) if f.name in properties}
+    for name in (*JSON_PROPERTIES, "notes", "steps", "uses"):
+        stored: Any = values.pop(name, None)
+        with suppress(TypeError, ValueError):
+            values[name] = dict(json.loads(stored)) if name in JSON_PROPERTIES else tuple(stored)
+    entry = Entry(**{"name": "", "checksum": ""} | values)
+    vars(entry)["key"] = properties["key"]
+    return entry

@@ -5,34 +5,40 @@ from typing import Any
 
 import pandas as pd
 
+from markergraph.model.catalogue import Entry
 from markergraph.queries.database import Cypher
 from markergraph.queries.elements import Writer, property_keys
+from markergraph.queries.seals import ChangedError, Parts, add_to_seal, fingerprint, sealed
 
 TYPES = {"b": "bool", "i": "int64", "u": "int64", "f": "float64"}
 
 
 def write_tables(writer: Writer, tables: Mapping[str, pd.DataFrame]) -> None:
-    nodes = writer.nodes("Table", [_properties(name, table) for name, table in tables.items()])
-    writer.links("HAS_TABLE", writer.entry(), nodes)
+    stored = [_properties(name, table) for name, table in tables.items()]
+    writer.links("HAS_TABLE", writer.entry(), writer.nodes("Table", stored))
+    add_to_seal(writer.cypher, writer.owner, _parts(stored))
 
 
-def read_tables(cypher: Cypher, owner: int, prefix: str) -> dict[str, pd.DataFrame]:
+def read_tables(cypher: Cypher, entry: Entry, prefix: str) -> dict[str, pd.DataFrame]:
     """An entry's tables whose names start with the prefix, by the rest of their names."""
     statement = """
         MATCH (:Markergraph {key: $owner})-[:HAS_TABLE]->(table:Markergraph)
-        WHERE table.name STARTS WITH $prefix RETURN properties(table)"""
-    tables = {}
-    for (stored,) in cypher(statement, owner=owner, prefix=prefix):
-        keys = property_keys(stored["columns"])
-        columns = zip(stored["columns"], keys, stored["types"], strict=True)
-        tables[stored["name"].removeprefix(prefix)] = pd.DataFrame(
-            {column: pd.Series(stored[key], dtype=dtype) for column, key, dtype in columns}
+        WHERE table.name STARTS WITH $prefix AND table.owner = $owner RETURN properties(table)"""
+    with sealed(cypher, entry, "tables") as seal:
+        stored = [found for (found,) in cypher(statement, owner=entry.key, prefix=prefix)]
+        seal.check(_parts(stored), among=f"table {prefix}")
+    return {
+        table["name"].removeprefix(prefix): pd.DataFrame(
+            {column: pd.Series(cells, dtype=dtype) for column, dtype, cells in _columns(table)}
         )
-    return tables
+        for table in stored
+    }
 
 
-def read_table(cypher: Cypher, owner: int, name: str) -> pd.DataFrame:
-    return read_tables(cypher, owner, name)[""]
+def read_table(cypher: Cypher, entry: Entry, name: str) -> pd.DataFrame:
+    if (table := read_tables(cypher, entry, name).get("")) is None:
+        raise ChangedError(entry, f"table {name}")
+    return table
 
 
 def _properties(name: str, table: pd.DataFrame) -> dict[str, Any]:
@@ -43,3 +49,12 @@ def _properties(name: str, table: pd.DataFrame) -> dict[str, Any]:
         cells = table[column].astype(dtype)
         properties[key] = (cells.fillna("") if dtype == "str" else cells).tolist()
     return properties
+
+
+def _columns(stored: Mapping[str, Any]) -> list[tuple[str, str, list[Any]]]:
+    cells = [stored[key] for key in property_keys(stored["columns"])]
+    return list(zip(stored["columns"], stored["types"], cells, strict=True))
+
+
+def _parts(stored: list[dict[str, Any]]) -> Parts:
+    return {f"table {table['name']}": fingerprint(_columns(table)) for table in stored}

@@ -1,38 +1,57 @@
 """Neo4j Browser: links into it, and the style in which it draws the graph."""
 
+import json
 import os
+from collections.abc import Mapping
 from urllib.parse import quote, urlencode, urlsplit
 
 from markergraph.model.address import Address
 
-DARK, LIGHT = "#1A1A1A", "#FFFFFF"
+DARK, LIGHT, GREY = "#1A1A1A", "#FFFFFF", "#BBBBBB"
+UP, DOWN = "#D55E00", "#0072B2"
 
-# Label: caption, fill, text, diameter. The fills are Okabe and Ito's, with two greys.
+# Label: caption, fill, text, diameter. The fills are Okabe and Ito's, their tints, and greys.
+# Later rules win, so the label that every node carries comes first.
 NODES = {
-    "Gene": ("{symbol}", "#56B4E9", DARK, 50),
-    "Marker": ("{local_name}", "#D55E00", LIGHT, 80),
-    "Sample": ("{name}", "#F0E442", DARK, 50),
-    "Cohort": ("{name}", "#E69F00", DARK, 80),
-    "GoTerm": ("{name}", "#009E73", LIGHT, 65),
-    "Module": ("{title}", "#0072B2", LIGHT, 80),
-    "View": ("{title}", "#CC79A7", DARK, 80),
-    "Subtype": ("{local_name}", "#CC79A7", DARK, 65),
-    "Run": ("{name}", "#4D4D4D", LIGHT, 65),
-    "Classifier": ("{local_name}", "#000000", LIGHT, 65),
+    "Markergraph": ("{name}", GREY, DARK, 100),
+    "Gene": ("{symbol}", "#DDDDDD", DARK, 70),
+    "Marker": ("{_caption}", "#EEEEEE", "#555555", 130),
+    "Significant": ("{_caption}", "#332288", LIGHT, 130),
+    "Sample": ("{_caption}", "#F0E442", DARK, 80),
+    "Cohort": ("{_caption}", "#E69F00", DARK, 130),
+    "GoTerm": ("{name}", "#007F5C", LIGHT, 120),
+    "Module": ("{_caption}", "#99D8C7", DARK, 130),
+    "View": ("{_caption}", "#882255", LIGHT, 130),
+    "Subtype": ("{_caption}", "#CC79A7", DARK, 130),
+    "SurvivalTest": ("{_caption}", GREY, DARK, 110),
+    "Run": ("{_caption}", "#4D4D4D", LIGHT, 130),
+    "Classifier": ("{_caption}", "#000000", LIGHT, 80),
+    # Labels that pages.js gives to nodes in a picture. The graph does not hold them.
+    "Up": ("{symbol} ▲", UP, LIGHT, 70),
+    "Down": ("{symbol} ▼", DOWN, LIGHT, 70),
+    "Up.Down": ("{symbol} ▲▼", "#777777", LIGHT, 70),
+    "Supporter": ("{_caption}", "#6B6400", LIGHT, 80),
+    "OtherCohort": ("{_caption}", "#56B4E9", DARK, 80),
 }
+# Browser takes an empty caption for none given, but leaves out a property that is absent.
+NOTHING = "{}"
 # Type: caption, colour, width.
 RELATIONSHIPS = {
-    "INTERACTS": ("{score}", "#56B4E9", 1),
-    "CONTAINS": ("{sign}", "#D55E00", 2),
-    "EXTENDS_TO": ("{sign}", "#E69F00", 1),
+    "INTERACTS": (NOTHING, "#555555", 2),
+    "CONTAINS": ("{direction}", "#999999", 1),
+    "EXTENDS_TO": ("{direction}", "#DDDDDD", 1),
+    "SUPPORTED_BY": ("supported by", "#6B6400", 2),
+    "ACTIVE_IN": (NOTHING, "#D8CE55", 1),
+    "ALTERED_IN": (NOTHING, "#D8CE55", 1),
+    "TESTED_IN": ("holds: {holds}", "#E69F00", 2),
+    "MARKED_BY": ("{direction}", "#007F5C", 2),
+    "ANNOTATED_TO": (NOTHING, "#007F5C", 1),
+    "ASSIGNED_TO": (NOTHING, "#CC79A7", 1),
 }
 
 
 def style_sheet() -> dict[str, dict[str, str]]:
-    """Browser takes this as JSON, after its command `:style`."""
-    # Later rules win, so the label that every node carries comes first.
-    nodes = {"Markergraph": ("{name}", "#BBBBBB", DARK, 50), **NODES}
-    return {
+    nodes = {
         f"node.{label}": {
             "caption": caption,
             "color": fill,
@@ -40,15 +59,29 @@ def style_sheet() -> dict[str, dict[str, str]]:
             "text-color-internal": text,
             "diameter": f"{diameter}px",
         }
-        for label, (caption, fill, text, diameter) in nodes.items()
-    } | {
-        f"relationship.{kind}": {"caption": caption, "color": colour, "shaft-width": f"{width}px"}
+        for label, (caption, fill, text, diameter) in NODES.items()
+    }
+    nodes["node.Gene"]["font-size"] = "12px"
+    return nodes | {
+        f"relationship.{kind}": {
+            "caption": caption,
+            "color": colour,
+            "shaft-width": f"{width}px",
+            "padding": "0px" if caption == NOTHING else "3px",
+        }
         for kind, (caption, colour, width) in RELATIONSHIPS.items()
     }
 
 
-def link(address: Address, query: str) -> str:
-    """Browser's page with the server and the query filled in. It holds no password."""
+def style_command() -> str:
+    return f":style {json.dumps(style_sheet())}"
+
+
+def link(address: Address, query: str, examples: Mapping[str, str] | None = None) -> str:
+    """Browser's page with the server and the query filled in. It holds no password.
+
+    The managed server's page puts the examples into the saved queries, as their parameters.
+    """
     server = urlsplit(address.uri)
     place = server.netloc.rpartition("@")[2]
     host = place.removesuffix(f":{server.port}")
@@ -61,4 +94,5 @@ def link(address: Address, query: str) -> str:
         # Browser decodes the link before it splits it at these two, so they go as Cypher escapes.
         "arg": query.replace("&", r"\u0026").replace("#", r"\u0023"),
     }
-    return f"{page}?{urlencode(fields, quote_via=quote)}"
+    fragment = f"#{urlencode(examples)}" if examples else ""
+    return f"{page}?{urlencode(fields, quote_via=quote)}{fragment}"

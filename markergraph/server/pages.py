@@ -9,31 +9,51 @@ import hashlib
 import json
 import shutil
 from contextlib import suppress
+from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from markergraph.server.browser import style_sheet
+from markergraph.server.browser import style_command, style_sheet
 
 FONTS = (
     "@import url(https://fonts.googleapis.com/css2?family=Fira+Code:wght@500"
     "&family=Nunito+Sans:wght@300;400;500;600;700&display=swap);"
 )
-# It sets each edition of our style once, so that a user's own changes last.
-APPLY_STYLE = """<script>{
-  const style = JSON.stringify(%s);
-  if (localStorage["markergraph.style"] !== style)
-    localStorage["markergraph.style"] = localStorage["neo4j.grass"] = style;
-}</script>"""
+SETTINGS = {
+    # The welcome tour would push the user's first result off the screen.
+    "initCmd": "",
+    # Browser would add every weak interaction, thousands in a large complex, to each picture.
+    "autoComplete": False,
+    "initialNodeDisplay": 1000,
+    "maxNeighbours": 500,
+}
+
+
+def _text(path: str) -> str:
+    return files("markergraph").joinpath(path).read_text("utf-8")
+
+
+def _script() -> str:
+    names = sorted(file.name for file in files("markergraph").joinpath("queries/saved").iterdir())
+    favourites = {Path(name).stem: _text(f"queries/saved/{name}") for name in names}
+    favourites["restore-style"] = style_command()
+    given = {"style": style_sheet(), "settings": SETTINGS, "favourites": favourites}
+    return _text("server/pages.js").replace("GIVEN", json.dumps(given))
+
+
 EDITS = {
     FONTS: "",
     "loadExternalScripts:!1!==": "loadExternalScripts:false&&!1!==",
     "Sentry=function(){c.init(": "Sentry=function(){false&&c.init(",
     # An advisory second probe of the Bolt port, sent on a connection that Neo4j is closing.
     'await _("//"+p.stripScheme(e))': "{}",
-    # The welcome tour would push the user's first result off the screen.
-    'initCmd:":play start"': 'initCmd:""',
-    '<div id="mount">': APPLY_STYLE % json.dumps(style_sheet()) + '<div id="mount">',
+    # No setting chooses what a double-click adds, or colours a node by a relationship.
+    r"RETURN path, allNeighboursCount\nORDER BY id(o)": (
+        f"${{{json.dumps(_text('queries/double_click.cypher'))}}}"
+    ),
+    "t.findNode(e.endNodeId);": "t.findNode(e.endNodeId);markergraph.onLink(e,n,r);",
+    '<div id="mount">': f'<script>{_script()}</script><div id="mount">',
 }
 
 

@@ -14,7 +14,11 @@ from markergraph.queries import cookbook, lookup
 from markergraph.queries.tables import read_table
 from markergraph.study.workspace import Workspace
 
-LISTED = ["name", "title", "genes", "support", "density", "score", "q"]
+LISTED = [
+    *("name", "title", "genes", "support", "density", "score", "q"),
+    *("direction", "whole_size", "effect", "altered_share"),
+]
+DRAWN = ("marker", "module", "view", "subtype")
 
 
 def contents(workspace: Workspace) -> pd.DataFrame:
@@ -25,7 +29,7 @@ def contents(workspace: Workspace) -> pd.DataFrame:
 
 
 def list_markers(workspace: Workspace, run: str | None = None) -> pd.DataFrame:
-    """The markers of a run, by default the newest that has any."""
+    """The markers of a run, by default the newest that has any. Complexes come first."""
     entry = workspace.catalogue().run_with("markers", run)
     with workspace.store() as store:
         return pd.DataFrame(lookup.markers_of(store.cypher, entry), columns=LISTED)
@@ -56,17 +60,24 @@ def gene_name_report(workspace: Workspace, name: str, kind: Kind | None = None) 
         raise InputError(f"The {entry} was not read from a file. Name an input.")
     with workspace.store() as store:
         store.require([entry.key])
-        return read_table(store.cypher, entry.key, "names")
+        return read_table(store.cypher, entry, "names")
 
 
-def marker_query(workspace: Workspace, marker: str) -> str:
-    """Cypher that draws a marker in Neo4j Browser."""
-    found = show(workspace, marker)
-    if found["kind"] != "marker":
+def drawing_query(workspace: Workspace, name: str) -> str:
+    """Cypher that draws a marker, a module, a view or a subtype in Neo4j Browser."""
+    found = show(workspace, name)
+    if (kind := found["kind"]) not in DRAWN:
         raise InputError(
-            f"{marker} is a {found['kind']}. Name a marker: `markergraph list markers`."
+            f"Cannot draw the {kind} {name}. Name a marker, a module, a view or a subtype, or see "
+            "them all with `markergraph db browser`."
         )
-    return cookbook.saved_query("marker-network").filled(marker=found["name"])
+    return cookbook.saved_query(f"draw-{kind}").filled(**{kind: found["name"]})
+
+
+def example_parameters(workspace: Workspace) -> dict[str, str]:
+    """For each parameter of the saved queries, a value that this workspace has."""
+    with workspace.store() as store:
+        return lookup.examples(store.cypher)
 
 
 def saved_queries() -> pd.DataFrame:
@@ -89,8 +100,7 @@ def query(
     if saved and not cypher:
         recipe = cookbook.saved_query(saved)
         cypher = recipe.statement
-        for missing in set(recipe.parameters) - set(parameters):
-            raise InputError(f"The query {saved} needs a value: add --param {missing}=VALUE.")
+        recipe.require(parameters)
     elif saved or not cypher:
         raise InputError("Give either a Cypher query or --saved NAME: `markergraph list queries`.")
     with workspace.database() as database:

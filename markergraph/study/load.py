@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -16,9 +16,11 @@ from markergraph.model.inputs import GeneNames, Loaded
 from markergraph.model.progress import log
 from markergraph.model.sources import Source
 from markergraph.queries.elements import Writer
-from markergraph.queries.inputs import read_gene_names, shared_genes
+from markergraph.queries.findings import redraw
+from markergraph.queries.inputs import READERS, read_gene_names, read_network, shared_genes
+from markergraph.queries.seals import ChangedError, seal_of
 from markergraph.queries.store import Store
-from markergraph.queries.tables import write_tables
+from markergraph.queries.tables import read_table, write_tables
 from markergraph.study.drop import removal
 from markergraph.study.inputs import Inputs
 from markergraph.study.kinds import KINDS
@@ -53,6 +55,9 @@ class Request:
         )
 
 
+Planned = list[tuple[Entry, Request]]
+
+
 def load(
     workspace: Workspace,
     kind: Kind,
@@ -61,7 +66,7 @@ def load(
     drop_runs: bool = False,
     **source: Any,
 ) -> Entry:
-    """Load one input, unless it is stored already.
+    """Load one input, unless it is stored already. One that was changed in the graph is repaired.
 
     `kind` is network, ontology, genes, sets, cohort or labels, and the last three need a `name`.
     The keywords are the keys of that kind's section in a study file. An input that stored runs
@@ -80,30 +85,38 @@ def load_all(
     *,
     drop_runs: bool,
     check: Callable[[Inputs], None] | None = None,
+    min_score: int = 0,
 ) -> Inputs:
-    """Nothing is stored unless every file reads and `check` accepts the workspace to be."""
+    """Nothing new is stored unless every file reads and `check` accepts the workspace to be.
+
+    What is stored already is read back, the network from `min_score` up, and repaired if need be.
+    """
     for request in requests:
         request.files  # noqa: B018 (a missing file is reported before a server starts)
     with workspace.store() as store:
-        planned = _plan(store.catalogue, requests)
+        planned, stored = _plan(store.catalogue, requests)
         replaced = [old for e, _ in planned if (old := store.catalogue.find(e.kind, e.name))]
         leaving = removal(store.catalogue, replaced, "Replacing", drop_runs=drop_runs)
-        loaded = _read(store, planned)
+        values = _verified(store, stored, min_score)
+        loaded = _read(store, planned, values)
+        values |= {entry.key: read.value for entry, read in loaded}
         staying = [entry for entry in store.catalogue.entries if entry not in leaving]
         catalogue = Catalogue((*staying, *(entry for entry, _ in loaded)))
         _check_gene_overlap(store, catalogue, loaded)
-        inputs = Inputs(workspace, catalogue, {entry.key: read.value for entry, read in loaded})
+        inputs = Inputs(workspace, catalogue, values)
         if check:
             check(inputs)
         if loaded:
+            log.info("Storing %s in the graph.", listed(entry for entry, _ in loaded))
             store.load([(entry, partial(_write, entry, read)) for entry, read in loaded], leaving)
+            _redraw_runs(store, [entry for entry, _ in loaded])
         if leaving:
             log.info("Removed the earlier %s.", listed(e for e in leaving if e.kind != "contrast"))
     return inputs
 
 
-def _plan(catalogue: Catalogue, requests: Sequence[Request]) -> list[tuple[Entry, Request]]:
-    """What is not stored yet, gene names first."""
+def _plan(catalogue: Catalogue, requests: Sequence[Request]) -> tuple[Planned, Planned]:
+    """What is not stored yet, and what is; gene names first."""
     old_names = catalogue.find("genes")
     names = next((r.entry(None) for r in requests if r.kind == "genes"), old_names)
     wanted = {(request.kind, request.name): request for request in requests}
@@ -115,16 +128,48 @@ def _plan(catalogue: Catalogue, requests: Sequence[Request]) -> list[tuple[Entry
                 and (entry.kind, entry.name) not in wanted
             ):
                 wanted[entry.kind, entry.name] = _reread(entry)
-    planned, unchanged = [], []
+    planned: Planned = []
+    stored: Planned = []
     for request in sorted(wanted.values(), key=lambda request: list(KINDS).index(request.kind)):
         entry = request.entry(None if request.kind == "genes" else names)
-        if catalogue.holds(entry.key):
+        (stored if catalogue.holds(entry.key) else planned).append((entry, request))
+    return planned, stored
+
+
+def _verified(store: Store, stored: Planned, min_score: int) -> dict[int, object]:
+    """The content of each stored input, by its key."""
+    values: dict[int, object] = {}
+    unchanged = []
+    readers = READERS | {"network": partial(read_network, min_score=min_score)}
+    for entry, request in stored:
+        known = next(each for each in store.catalogue.entries if each.key == entry.key)
+        try:
+            read_table(store.cypher, known, "names")
+            values[entry.key] = readers[entry.kind](store.cypher, known)
             unchanged.append(entry)
-        else:
-            planned.append((entry, request))
+        except ChangedError as error:
+            log.warning("%s Repairing it from its files.", error.change)
+            ((entry, read),) = _read(store, [(entry, request)], values)
+            before = seal_of(store.cypher, entry.key)
+            with store.mending(entry, partial(_write, entry, read)):
+                _redraw_runs(store, [known])
+            values[entry.key] = read.value
+            after = seal_of(store.cypher, entry.key)
+            if any(after.get(part) != sealed for part, sealed in before.items()):
+                log.warning("The files hold other data than stored runs may have used.")
     if unchanged:
         log.info("Unchanged, and loaded already: %s.", listed(unchanged))
-    return planned
+    return values
+
+
+def _redraw_runs(store: Store, inputs: Sequence[Entry]) -> None:
+    """Whatever was deleted from an input took the links of stored runs with it."""
+    for run in store.catalogue.depending_on(inputs):
+        if run.kind == "run":
+            try:
+                redraw(store, run)
+            except ChangedError as error:
+                log.warning(str(error))
 
 
 def _reread(entry: Entry) -> Request:
@@ -139,11 +184,11 @@ def _reread(entry: Entry) -> Request:
 
 
 def _read(
-    store: Store, planned: Sequence[tuple[Entry, Request]]
+    store: Store, planned: Planned, values: Mapping[int, Any]
 ) -> list[tuple[Entry, Loaded[Any]]]:
     names: GeneNames | None = None
     if planned and planned[0][0].kind != "genes" and (stored := store.catalogue.find("genes")):
-        names = read_gene_names(store.cypher, stored)
+        names = values.get(stored.key) or read_gene_names(store.cypher, stored)
     loaded = []
     for entry, request in planned:
         handling = KINDS[entry.kind]
@@ -171,6 +216,9 @@ def _check_gene_overlap(
             else shared_genes(store.cypher, other, genes)
             for other in references
         ):
+            for other in references:
+                if other.key not in symbols:
+                    READERS[other.kind](store.cypher, other)  # It may have lost them in the graph.
             raise InputError(
                 f"No gene of the {entry} ({listed(sorted(genes), 3)}) is in the "
                 f"{' or '.join(map(str, references))}. Check the organism; for ids other than "

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -16,8 +16,7 @@ from markergraph.model.run import Run
 from markergraph.model.version import __version__
 from markergraph.queries.elements import Writer
 from markergraph.queries.findings import Findings
-from markergraph.queries.results import read_result, result_checksum, write_result
-from markergraph.queries.store import Store
+from markergraph.queries.results import read_run, result_checksum, write_results
 from markergraph.study.inputs import Inputs
 from markergraph.study.workspace import Workspace
 
@@ -43,7 +42,7 @@ class Draft:
             store.require([entry.key])
             holders = store.catalogue.holders(entry)
             holders = {step: holders[step] for step in steps if step in holders}
-            earlier = _read(store, holders, entry.name)
+            earlier = read_run(store.cypher, store.catalogue, holders, entry.name)
         self._holders |= {step: self.inputs.use(holder).key for step, holder in holders.items()}
         self._update(earlier.results, earlier.parameters)
         self.run = replace(self.run, simulated=self.run.simulated or earlier.simulated)
@@ -76,18 +75,17 @@ class Draft:
                 steps=tuple(results),
                 uses=uses,
             )
-            inputs = _inputs(store.catalogue, list(self.inputs.used.values()))
+            inputs = store.catalogue.inputs_of(self.inputs.used.values())
             run = replace(self.run, name=name, inputs=inputs)
 
             def write(writer: Writer) -> None:
-                for step, result in results.items():
-                    write_result(writer, step, result, parameters[step].get("seed"))
+                write_results(writer, run, entry.steps)
                 Findings(writer, run, self._holders | dict.fromkeys(results, entry.key)).write(
                     results
                 )
 
             if store.catalogue.holds(entry.key):
-                store.renew(entry)
+                store.renew(entry, write)
                 log.info("The stored run %s has the same results.", name)
             else:
                 store.commit(entry, write)
@@ -113,26 +111,9 @@ def get_run(workspace: Workspace, *names: str) -> Run:
             for step, holder in catalogue.holders(run).items():
                 if (other := holders.setdefault(step, holder)) != holder:
                     raise InputError(f"{other.name} and {holder.name} both hold {step}. Name one.")
-        return _read(store, holders, " + ".join(run.name for run in chosen))
-
-
-def _read(store: Store, holders: Mapping[str, Entry], name: str) -> Run:
-    results: dict[str, Any] = {
-        step: read_result(store.cypher, holder, step) for step, holder in holders.items()
-    }
-    return Run(
-        name=name,
-        parameters={step: holder.parameters[step] for step, holder in holders.items()},
-        inputs=_inputs(store.catalogue, list(holders.values())),
-        version=", ".join(sorted({holder.version for holder in holders.values()})),
-        simulated=any(holder.parameters["simulated"] for holder in holders.values()),
-        **results,
-    )
-
-
-def _inputs(catalogue: Catalogue, users: Sequence[Entry]) -> tuple[Entry, ...]:
-    inputs = [entry for entry in catalogue.used_by(users) if entry.kind not in ("run", "contrast")]
-    return tuple(sorted(inputs, key=str))
+        return read_run(
+            store.cypher, store.catalogue, holders, " + ".join(run.name for run in chosen)
+        )
 
 
 def _free_name(catalogue: Catalogue, wanted: str, checksum: str) -> str:
