@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from markergraph.loaders.files import source_files
+from markergraph.loaders.proteins import own_gene_names
 from markergraph.model.catalogue import SINGLE_KINDS, Catalogue, Entry, Kind, checked_name, digest
 from markergraph.model.errors import InputError, listed, suggestion
 from markergraph.model.inputs import GeneNames, Loaded
 from markergraph.model.progress import log
-from markergraph.model.sources import Source
+from markergraph.model.sources import NetworkSource, Source
 from markergraph.queries.elements import Writer
 from markergraph.queries.findings import redraw
 from markergraph.queries.inputs import READERS, read_gene_names, read_network, shared_genes
@@ -42,8 +43,10 @@ class Request:
         given = self.source.given()
         settings = {k: v for k, v in given.items() if not isinstance(vars(self.source)[k], Path)}
         if any(Path(given[key]).is_dir() for key in given if key not in settings):
-            # In a folder, the files' names are the samples' names.
-            settings["file names"] = [Path(path).name for path in self.files]
+            # In a folder, the files' names are the samples' names, or else their folders' are.
+            paths = [Path(path) for path in self.files]
+            alike = len({path.name for path in paths}) < len(paths)
+            settings["file names"] = ["/".join(p.parts[-2:]) if alike else p.name for p in paths]
         uses = (names.key,) if names else ()
         return Entry(
             kind=self.kind,
@@ -94,7 +97,8 @@ def load_all(
     for request in requests:
         request.files  # noqa: B018 (a missing file is reported before a server starts)
     with workspace.store() as store:
-        planned, stored = _plan(store.catalogue, requests)
+        implied = _implied_names(store.catalogue, requests)
+        planned, stored = _plan(store.catalogue, [*implied, *requests])
         replaced = [old for e, _ in planned if (old := store.catalogue.find(e.kind, e.name))]
         leaving = removal(store.catalogue, replaced, "Replacing", drop_runs=drop_runs)
         values = _verified(store, stored, min_score)
@@ -113,6 +117,20 @@ def load_all(
         if leaving:
             log.info("Removed the earlier %s.", listed(e for e in leaving if e.kind != "contrast"))
     return inputs
+
+
+def _implied_names(catalogue: Catalogue, requests: Sequence[Request]) -> list[Request]:
+    """Where the user gives no gene names, a network that has a table of its own supplies them."""
+    names, network = catalogue.find("genes"), catalogue.find("network")
+    if names:
+        is_open = network is not None and names.files.keys() <= network.files.keys()
+    else:
+        # New names would replace every input, and so cost the runs on a stored network.
+        is_open = not (network and catalogue.of_kind("run"))
+    if not is_open or any(request.kind == "genes" for request in requests):
+        return []
+    sources = (own_gene_names(r.source) for r in requests if isinstance(r.source, NetworkSource))
+    return [Request("genes", "genes", source) for source in sources if source]
 
 
 def _plan(catalogue: Catalogue, requests: Sequence[Request]) -> tuple[Planned, Planned]:
