@@ -65,8 +65,10 @@ def gene_name_report(workspace: Workspace, name: str, kind: Kind | None = None) 
 
 def drawing_query(workspace: Workspace, name: str) -> str:
     """Cypher that draws a marker, a module, a view or a subtype in Neo4j Browser."""
-    found = show(workspace, name)
-    if (kind := found["kind"]) not in DRAWN:
+    kind = show(workspace, name)["kind"]
+    with workspace.store() as store:
+        label, found = lookup.found_node(store.cypher, name) or (kind, {})
+    if (kind := label.lower()) not in DRAWN:
         raise InputError(
             f"Cannot draw the {kind} {name}. Name a marker, a module, a view or a subtype, or see "
             "them all with `markergraph db browser`."

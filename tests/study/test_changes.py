@@ -66,9 +66,13 @@ def load_again(workspace, study):
 
 
 def differing(workspace, before):
-    """The kinds of entry that are not as they were. Only mining repairs a contrast."""
+    """The kinds of entry that are not as they were.
+
+    Only mining repairs a contrast, and until then it keeps a renamed gene in the graph.
+    """
     kinds = {entry.key: entry.kind for entry in workspace.catalogue().entries}
-    return {kinds.get(key) for key, _ in graph(workspace).items() ^ before.items()}
+    kinds[None] = "contrast"
+    return {kinds[key] for key, _ in graph(workspace).items() ^ before.items()}
 
 
 def read(workspace, name):
