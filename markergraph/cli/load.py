@@ -26,7 +26,7 @@ def network(
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Load interactions: STRING, BioGRID, SIF or an edge list."""
+    """Load interactions: STRING, BioGRID, HIPPIE, MITAB, SIF or an edge list."""
     _load(workspace, "network", None, json, links=links, drop_runs=drop_runs, **options)
 
 
