@@ -3,7 +3,7 @@
 import re
 import zlib
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, compress
 from pathlib import Path
 
 import numpy as np
@@ -65,8 +65,9 @@ def genes_in_rows(
             decisions.note(f"These columns are not samples: {listed(unread)}.")
     limits.check(len(matrix.columns), limits.SAMPLES, "samples", matrix.path)
     limits.check(len(matrix.rows), limits.GENES, "genes", matrix.path)
-    check_distinct(matrix.columns, lines, matrix.path)
-    matrix = only_genes(only_samples(matrix, decisions), decisions)
+    written, matrix = matrix.columns, only_samples(matrix, decisions)
+    check_distinct(matrix.columns, [*compress(lines, written.isin(matrix.columns))], matrix.path)
+    matrix = only_genes(matrix, decisions)
     return replace(matrix, columns=short_names(matrix.columns))
 
 

@@ -11,6 +11,7 @@ from markergraph.loaders.arrange import genes_in_rows, resolved_rows
 from markergraph.loaders.decisions import Decisions
 from markergraph.loaders.expression import expression_of_frame, read_expression
 from markergraph.loaders.files import fetched
+from markergraph.loaders.folders import patient_files
 from markergraph.loaders.joining import by_sample, with_second
 from markergraph.loaders.matrix import RawMatrix, text_frame
 from markergraph.loaders.not_expression import check_not_calls
@@ -33,17 +34,15 @@ def load_cohort(
 ) -> Loaded[Cohort]:
     """`decisions` receives each choice that is made."""
     source, decisions = fetched(source), decisions or Decisions()
-    sheets = [
-        read_sheet(path, decisions, getattr(source, f"{key}_worksheet"), f"{key}_worksheet")
-        if (path := getattr(source, key)) and not is_cls(path)
-        else None
-        for key in ("samples", "patients")
-    ]
-    sheet, second = sheets if source.expression or source.samples else sheets[::-1]
+    sheet, others = None, _patient_sheets(source, decisions)
+    if source.samples and not is_cls(source.samples):
+        sheet = read_sheet(source.samples, decisions, source.samples_worksheet, "samples_worksheet")
+    elif not (source.expression or source.samples):
+        sheet, *others = others
     matrix = None
     if source.expression:
         matrix = read_expression(source.expression, source, sheet and sheet.cells, decisions)
-    return _joined(name, matrix, sheet, second, source, names, decisions)
+    return _joined(name, matrix, sheet, others, source, names, decisions)
 
 
 def cohort_from_frames(
@@ -59,7 +58,7 @@ def cohort_from_frames(
     """
     source, decisions = CohortSource.of(expression=Path(), **options), Decisions()
     matrix = None if expression is None else expression_of_frame(expression, None, source)
-    sheet = second = None
+    sheet = None
     if samples is not None:
         if not len(samples):
             raise InputError("The sample sheet has no rows.")
@@ -68,17 +67,24 @@ def cohort_from_frames(
         if not isinstance(samples.index, pd.RangeIndex) and title not in samples:
             samples = samples.reset_index(names=title)
         sheet = sheet_of(text_frame(samples).reset_index(drop=True), decisions)
-    if source.patients:
-        worksheet = source.patients_worksheet
-        second = read_sheet(source.patients, decisions, worksheet, "patients_worksheet")
-    return _joined(name, matrix, sheet, second, source, names, decisions)
+    return _joined(
+        name, matrix, sheet, _patient_sheets(source, decisions), source, names, decisions
+    )
+
+
+def _patient_sheets(source: CohortSource, decisions: Decisions) -> list[Sheet]:
+    paths = patient_files(source.patients) if source.patients else []
+    return [
+        read_sheet(path, decisions, source.patients_worksheet, "patients_worksheet")
+        for path in paths
+    ]
 
 
 def _joined(
     name: str,
     matrix: RawMatrix | None,
     sheet: Sheet | None,
-    second: Sheet | None,
+    others: list[Sheet],
     source: CohortSource,
     names: GeneNames | None,
     decisions: Decisions,
@@ -92,7 +98,7 @@ def _joined(
     if (first := sheet or own) is None:
         raise InputError("A cohort needs an expression matrix, or a sheet that names its samples.")
     joined, places = by_sample(first, matrix and matrix.columns, source, decisions)
-    if second:
+    for second in others:
         joined = with_second(joined, second, source, decisions)
     if matrix and sheet and own:
         rows_of_own = match(matrix.columns[places], pd.Index(own.cells["sample"]))

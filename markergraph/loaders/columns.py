@@ -90,8 +90,9 @@ EVENT_WORDS = (
 # What is left of a name without its unit and those words tells the outcome.
 OVERALL = "overall survival"
 OUTCOMES = {
-    OVERALL: r"(os|overall|survival|survived|surv|last|followup|fu|contact|known|vital|patient"
-    r"|alive|living|death|dead|died|deceased){1,4}",
+    OVERALL: r"(patient|last|known){0,2}"
+    r"(os|overall|survival|survived|surv|followup|fu|contact|vital|alive|living|death|dead|died"
+    r"|deceased){1,3}",
     "disease-specific survival": r"b?[cd]ss|(disease|cancer)specific(survival|death)?",
     "disease-free survival": r"df[si]|diseasefree(survival|interval)?",
     "relapse-free survival": r"rf[si]|ttr|(relapse|recurrence|recur)(free)?(survival|interval)?",
@@ -102,6 +103,8 @@ OUTCOMES = {
 # GDC and TCGA give the dead and the living a column each.
 UNTIL_DEATH = r"death"
 UNTIL_LAST_SEEN = r"last(followup|contact|knownalive)|followup"
+# Unless it is called a status, such a column says who was followed, and not who died.
+FOLLOWED = r".*(followup|fu|contact)"
 # A yes or a 1 under such a name may mean that there was no event.
 OPPOSITE = (
     r".*(cens|cnsr|alive|living|surviv(ed|or|ing)|0(dead|death|died|deceased|event|yes)).*"
@@ -109,6 +112,9 @@ OPPOSITE = (
 )
 # Xena's survival tables have this column, and count in days without saying so.
 XENA_PATIENT = "_PATIENT"
+OF_XENA = rf"{XENA_PATIENT}|.*\.samples"
+# The sheets of an unpacked clinical download from GDC.
+GDC_SHEETS = ("clinical.tsv", "follow_up.tsv")
 
 # Rows and columns of a matrix that hold no measurement
 
@@ -119,11 +125,14 @@ UNASSIGNED = (
 )
 SUMMARIES = r"((row|col|grand)[ _.]?)?(total|sum|mean|average|avg|median|stdev|std|variance)s?"
 SUMMARIES_OF_GENES = rf"{SUMMARIES}|sd|var|cv|min|max|iqr|mad"
-TESTS = (
-    r".*(log2?fc|log2?foldchange|foldchange|pval(ue)?|padj|qval(ue)?).*|fdr|lfcse|aveexpr|logcpm"
-)
+# Illumina gives each sample a second column.
+DETECTION = r".*detection(p|pval|pvalue)?\d*"
+TESTS = r".*(log2?fc|foldchange|padj|qval).*|.*pval([^b].*)?|fdr|lfcse|aveexpr|logcpm"
 # These could name samples, but not in a table that has the columns of a test.
-BESIDE_TESTS = r".*(mean|stat|average|avg).*|fc|lfc|lr|se|df|rank|score|pct[12]|value[12]"
+BESIDE_TESTS = (
+    r"(base)?(mean|average|avg).*|.*(mean|average|avg)|(test|wald|t)?stat(istic)?"
+    r"|fc|lfc|lr|se|df|rank|score|pct[12]|value[12]"
+)
 # limma's and edgeR's statistics, beside the column that shows who wrote the table.
 LETTERS_OF_TESTS = {"pvalue": ("t", "F"), "adjpval": ("t", "B", "F")}
 # Files that are not expression: any one of these sets of columns shows it.

@@ -6,13 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from markergraph.loaders import columns as called
 from markergraph.loaders import limits
 from markergraph.loaders.layout import NUMERIC, Row
-from markergraph.loaders.links import FULL, Links, scaled_scores
+from markergraph.loaders.links import FULL, Links, read_scores, scaled_scores
 from markergraph.loaders.numbers import Numbers, mostly_text
 from markergraph.loaders.tables import Block, Table
 from markergraph.loaders.words import NO_VALUE, TOTALS, is_none, key, named
@@ -99,7 +98,7 @@ def read_edge_list(table: Table, source: NetworkSource) -> Links:
         ends.append(nodes.get_indexer(written).astype(np.int32)[pairs[:, keep]])
         if len(columns) == 3:
             lines.append(block.lines[keep].astype(np.int32))
-            scores.append(_scores(block.column(2).filter(keep), lines[-1], numbers, table.path))
+            scores.append(read_scores(block.column(2).filter(keep), lines[-1], numbers, table.path))
     if not len(nodes):
         raise InputError("No row names two genes.", table.path)
     if not scores:
@@ -192,17 +191,3 @@ def _rows_of_edges(
             block.lines[lone.argmax()],
         )
     return keep
-
-
-def _scores(
-    cells: pa.Array, lines: NDArray[np.int32], numbers: Numbers, path: Path
-) -> NDArray[np.float64]:
-    scores = numbers(cells, lambda at, why: InputError(f"The score {why}", path, lines[at]))
-    if (bad := ~(np.isfinite(scores) & (scores >= 0))).any():
-        raise InputError(
-            f"The score is '{cells[int(bad.argmax())].as_py()}', but every edge needs a "
-            'confidence of 0 or more. Correct it, or set `score_column` to "none".',
-            path,
-            lines[bad.argmax()],
-        )
-    return scores

@@ -105,15 +105,16 @@ def _h5ad(path: Path, layer: str | None) -> RawMatrix:
     except ImportError:
         raise InputError("To read h5ad files, install markergraph[h5ad].", path) from None
     try:
+        # The size is checked before the values are read.
         stored = anndata.read_h5ad(path, backed="r")
-    except Exception as error:
-        raise InputError(f"This is not a readable h5ad file ({error}).", path) from None
-    try:
+        stored.file.close()
         limits.check(stored.n_obs, limits.SAMPLES, "samples", path)
         limits.check(stored.n_obs * stored.n_vars, limits.VALUES, "values", path)
-        data = stored.to_memory()
-    finally:
-        stored.file.close()
+        data = anndata.read_h5ad(path)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(f"This is not a readable h5ad file ({error}).", path) from None
     # From anndata 0.14 on, X is the layer without a name.
     layers = {name: cells for name, cells in data.layers.items() if name}
     if (values := layers.get(layer) if layer else data.X) is None:

@@ -4,13 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from markergraph.loaders.folders import sample_files
+from markergraph.loaders.folders import patient_files, sample_files
 from markergraph.loaders.providers import downloads
 from markergraph.loaders.text import existing
 from markergraph.model.errors import InputError
 from markergraph.model.sources import Source
 
 S = TypeVar("S", bound=Source)
+FOLDERS = {"expression": sample_files, "patients": patient_files}
 
 
 def fetched(source: S, *, refresh: bool = False) -> S:
@@ -25,8 +26,12 @@ def source_files(source: Source) -> list[Path]:
     source = fetched(source)
     files = []
     for name, path in vars(source).items():
-        if isinstance(path, Path):
-            if existing(path).is_dir() and name != "expression":
-                raise InputError(f"This is a folder, but `{name}` should be a file.", path)
-            files += sample_files(path) if path.is_dir() else [path]
+        if not isinstance(path, Path):
+            continue
+        if not existing(path).is_dir():
+            files.append(path)
+        elif name in FOLDERS:
+            files += FOLDERS[name](path)
+        else:
+            raise InputError(f"This is a folder, but `{name}` should be a file.", path)
     return files

@@ -1,4 +1,4 @@
-"""The files of a folder that holds one for each sample. This module is quick to import."""
+"""The files to read in a folder of samples, or of GDC's sheets. This module is quick to import."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from markergraph.loaders import columns as called
 from markergraph.loaders import limits
 from markergraph.loaders.columns import QUANTIFIERS, Quantifier
-from markergraph.loaders.text import first_text
+from markergraph.loaders.text import existing, first_text
 from markergraph.loaders.words import key
 from markergraph.model.errors import InputError, listed
 
@@ -32,6 +32,16 @@ def quantifier_of(path: Path) -> Quantifier | None:
 
 def sample_files(folder: Path) -> list[Path]:
     return quantified(folder)[1]
+
+
+def patient_files(path: Path) -> list[Path]:
+    """The one sheet, or those of GDC's clinical download if this is its folder."""
+    if not path.is_dir():
+        return [path]
+    first, *others = (path / name for name in called.GDC_SHEETS)
+    # GDC writes a bare header where a project has no such records.
+    filled = (file for file in others if file.is_file() and "\n" in first_text(file).strip())
+    return [existing(first), *filled]
 
 
 def quantified(folder: Path) -> tuple[Quantifier, list[Path]]:

@@ -212,7 +212,13 @@ def _own_event(
     outcome, others = titles[time].outcome, {titles[c].outcome for c in timed if titles[c].is_known}
 
     def of(wanted: str) -> list[str]:
-        return [c for c, title in titles.items() if title.outcome == wanted and c not in timed]
+        return [
+            column
+            for column, title in titles.items()
+            if title.outcome == wanted
+            and column not in timed
+            and (title.says_event or not re.fullmatch(called.FOLLOWED, title.stem))
+        ]
 
     if not titles[time].is_known:
         outcome, columns = "", of(outcome) or of("") + of(called.OVERALL) * (not others)
@@ -221,9 +227,11 @@ def _own_event(
         unclaimed = all(other and of(other) for other in others - {outcome})
         columns = of(outcome) or of("") * unclaimed
     else:
-        columns = [column for column in of("") if key(column) == "event"] or of("") + [
-            column for other in called.OUTCOMES if other not in others for column in of(other)
-        ]
+        # Likewise, a plain `time` is until death only if no other outcome lacks a time.
+        timeless = [other for other in called.OUTCOMES if other not in others and of(other)]
+        deaths = of(called.OVERALL) * (timeless == [called.OVERALL] or bool(of("")))
+        deaths *= called.OVERALL in timeless
+        columns = [column for column in of("") if key(column) == "event"] or of("") + deaths
     columns = [
         column
         for column in columns
@@ -242,7 +250,8 @@ def _own_event(
         differ = events + found[best] == 1
         # Two tables of one cohort differ in a few patients, who died between their dates.
         if differ.sum() > (0.1 * events.count() if partners and rival not in partners else 0):
-            raise Undecided(
+            # A time without a unit is not loaded, so a doubt about its event stops nothing.
+            raise (Undecided if titles[time].unit else InputError)(
                 f"The columns {listed(found)} could each be the event of '{time}', and they "
                 f"disagree, as for {differ.idxmax()}. Set `event_column` to one of them, or to "
                 '"none".',
@@ -275,8 +284,8 @@ def _check_both_have_times(
         if ours.sum() > max(1, len(others) / 10) and ours.mean() >= 0.8 > others.mean():
             raise sheet.error(
                 f"Of the {len(ours):,} samples {who} an event, {ours.sum():,} have no time in "
-                f"{listed(columns)}, so survival would be misjudged. Add their times. (GDC keeps "
-                "those of the living in follow_up.tsv.)",
+                f"{listed(columns)}, so survival would be misjudged. Add their times; from "
+                "GDC, give the folder with clinical.tsv and follow_up.tsv as `patients`.",
                 columns[0],
             )
 

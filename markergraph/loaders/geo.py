@@ -27,7 +27,7 @@ FACTS |= {"!Sample_source_name_ch1": "source", "!Sample_source_name_ch2": "sourc
 # A name may explain its codes in brackets: "status (0: alive; 1: dead): 1".
 _NAME = r"(?:[^:=;()]|\([^()]{0,200}\)){1,200}"
 FACT = re.compile(
-    rf"(?:[^:=()]+: (?=[A-Za-z][^:=;,]{{3,}}: ))?(?P<name>{_NAME})[:=](?P<value>.*)", re.S
+    rf"(?:[^:=()]+:\s(?=[A-Za-z][^:=;,]{{3,}}:\s))?(?P<name>{_NAME})[:=](?P<value>.*)", re.S
 )
 NEXT_FACT = re.compile(
     r"(?![^()]{0,200}\))(?:;\s*(?=[A-Za-z]"

@@ -1,21 +1,21 @@
 """The formats of interaction databases and of Cytoscape: BioGRID, HIPPIE, MITAB and SIF."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from markergraph.loaders import columns as called
 from markergraph.loaders import limits
 from markergraph.loaders.edge_lists import named_ends
 from markergraph.loaders.layout import NUMERIC, is_remark
-from markergraph.loaders.links import Links, scaled_scores
+from markergraph.loaders.links import Links, read_scores, scaled_scores
+from markergraph.loaders.numbers import Numbers
 from markergraph.loaders.organisms import of_one_organism
 from markergraph.loaders.tables import Table
 from markergraph.loaders.text import whole_text
-from markergraph.loaders.words import find, is_none, named
+from markergraph.loaders.words import NO_VALUE, find, is_none, named
 from markergraph.model.errors import InputError, counted, listed
 from markergraph.model.sources import NetworkSource
 
@@ -54,31 +54,41 @@ def _physical(
 
 def is_hippie(table: Table) -> bool:
     """Two proteins, each by its UniProt name and its Entrez id, then a score and the evidence."""
-    row = table.header
-    return len(row) in (5, 6) and bool(
-        re.fullmatch(r"\S+_HUMAN", row[0] or row[2])
-        and all(re.fullmatch(r"[\d,]*", row[called.HIPPIE[end]]) for end in ("first", "second"))
-        and NUMERIC.fullmatch(row[called.HIPPIE["score"]])
+    if len(table.header) <= called.HIPPIE["score"]:
+        return False
+    return any(
+        row[0].endswith("_HUMAN")
+        and row[2].endswith("_HUMAN")
+        and all(NUMERIC.fullmatch(row[at]) for at in called.HIPPIE.values())
+        for row in (table.header, *table.top_rows())
     )
 
 
 def read_hippie(table: Table, source: NetworkSource) -> Links:
-    table = replace(table.without_header(), quoted=False)
+    has_header = table.header[1] and not any(map(NUMERIC.fullmatch, table.header))
+    table = (
+        table.without_header()
+        if not has_header
+        else replace(table, header=table.without_header().header)
+    )
     rows = table.frame([table.header[at] for at in called.HIPPIE.values()], limits.INTERACTIONS)
     rows = rows.set_axis(list(called.HIPPIE), axis=1)
+    rows = rows[(rows["first"] != "") | (rows["second"] != "")]
     return _scored(rows, table.path, source, "This is HIPPIE: genes are named by its Entrez ids.")
 
 
 def is_mitab(table: Table) -> bool:
     rows = [table.header, *table.top_rows()]
-    taxon = called.MITAB["taxon"]
     return len(table.header) > max(called.MITAB.values()) and any(
-        row[taxon].startswith("taxid:") for row in rows
+        cell.startswith("taxid:") for row in rows for cell in row
     )
 
 
 def read_mitab(table: Table, source: NetworkSource) -> Links:
     places = dict(called.MITAB)
+    if not any("taxid:" in row[places["taxon"]] for row in (table.header, *table.top_rows())):
+        message = "The columns are not in MITAB's order. Give the file as it was downloaded."
+        raise InputError(message, table.path, table.header_line)
     if len(table.header) > called.MITAB_NEGATIVE:
         places["negative"] = called.MITAB_NEGATIVE
     for role, title in called.MITAB_SYMBOLS.items():
@@ -86,7 +96,9 @@ def read_mitab(table: Table, source: NetworkSource) -> Links:
             places[role] = table.header.index(column)
     if ":" in table.header[0] + table.header[places["taxon"]]:
         table = table.without_header()
-    blocks = replace(table, quoted=False).blocks(
+    # Quotation marks are part of MITAB's cells, unless a spreadsheet has put them around each.
+    quoted = table.top[table.header_line - 1].startswith('"')
+    blocks = replace(table, quoted=quoted).blocks(
         list(places.values()), limits.INTERACTIONS, "interactions"
     )
     rows = pd.concat(_mitab_rows(block.frame(list(places))) for block in blocks)
@@ -121,14 +133,16 @@ def _mitab_rows(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def _scored(rows: pd.DataFrame, path: Path, source: NetworkSource, *notes: str) -> Links:
-    scores = pd.to_numeric(rows["score"], errors="coerce")
-    scored = scores.between(0, np.inf)
+    written = rows["score"].mask(rows["score"].str.lower().isin(NO_VALUE), "")
+    scored = written != ""
     if scored.mean() < 0.5 or is_none(source.score_column):
         return Links.of(rows["first"], rows["second"], None, *notes)
     if not scored.all():
         notes += (f"Left out {counted(int((~scored).sum()), 'row')} without a score.",)
     rows, lines = rows[scored], rows.index[scored].to_numpy()
-    scaled = scaled_scores(scores[scored].to_numpy(float), lines, source.top_score, path)
+    cells = pa.array(rows["score"].to_numpy(), pa.string())
+    scores = read_scores(cells, lines, Numbers(source.decimal), path)
+    scaled = scaled_scores(scores, lines, source.top_score, path)
     return Links.of(rows["first"], rows["second"], scaled, *notes)
 
 

@@ -24,7 +24,8 @@ def by_sample(
 ) -> tuple[Sheet, np.ndarray]:
     """The sheet indexed by sample, and the place of each of its samples in the matrix."""
     column = sample_column(sheet, samples, source)
-    decisions.options["sample_column"] = column
+    if source.samples:
+        decisions.options["sample_column"] = column
     sheet = _one_row_each(sheet, column, decisions)
     written = pd.Index(sheet.cells[column])
     if samples is None:
@@ -32,7 +33,11 @@ def by_sample(
         names = written
     else:
         found = naming.match(samples, written)
-        _check_overlap(sheet, column, samples, found, source.shared_samples_only, decisions)
+        # Xena's tables cover other samples than its matrices do, and nobody typed their names.
+        allowed = (
+            source.shared_samples_only or sheet.cells.columns.str.fullmatch(called.OF_XENA).any()
+        )
+        _check_overlap(sheet, column, samples, found, bool(allowed), decisions)
         places = np.flatnonzero(found >= 0)
         rows = found[places]
         names = naming.better_spelt(samples[places], written[rows])
@@ -60,8 +65,9 @@ def sample_column(sheet: Sheet, samples: pd.Index | None, source: CohortSource) 
     if source.sample_column:
         return sheet.named(source.sample_column)
     if samples is None:
-        usual = fitting(sheet.cells, (*called.SAMPLE, *called.PATIENT, "id"))
-        return str([*usual, *sheet.cells][0])
+        others = fitting(sheet.cells, (*called.PATIENT, "id"))
+        others.sort(key=lambda column: not sheet.cells[column].is_unique)
+        return str([*fitting(sheet.cells, called.SAMPLE), *others, *sheet.cells][0])
     return _naming_column(sheet, samples, called.SAMPLE, "Set `sample_column` to one of them.")
 
 
@@ -139,12 +145,13 @@ def _merged(sheet: Sheet, column: str, decisions: Decisions) -> Sheet:
             joined.append(name)
             pairs = pairs.sort_values("cell")
             values = (pairs["cell"] + "; ").groupby(pairs["who"]).sum().str.removesuffix("; ")
-        merged.cells[name] = merged.cells[column].map(values).fillna(merged.cells[name])
+        own = merged.cells[column].map(values).astype("str")
+        merged.cells[name] = own.fillna(merged.cells[name])
     decisions.note(
         f"Merged {len(patients):,} rows into one for each of {counted(len(first), 'patient')}."
         + (f" Where they differ, values are joined by '; ': {listed(joined)}." if joined else "")
     )
-    return replace(merged, cells=merged.cells.astype("str"))
+    return merged
 
 
 def _check_overlap(
@@ -215,9 +222,10 @@ def with_second(sheet: Sheet, second: Sheet, source: CohortSource, decisions: De
     column = _naming_column(second, wanted, usual, "Call the right one `patient`, and only that.")
     second = _one_row_each(second, column, decisions)
     rows = naming.match(wanted, pd.Index(second.cells[column]))[codes]
-    decisions.note(f"The second sheet is joined by its column '{column}'.")
+    title = second.path.name if second.path else "The second sheet"
+    decisions.note(f"{title} is joined by its column '{column}'.")
     if (rows < 0).any():
-        decisions.note(f"The second sheet has no row for {listed(samples[rows < 0], 5)}.")
+        decisions.note(f"{title} has no row for {listed(samples[rows < 0], 5)}.")
     second = second.take(rows, samples)
     if usual is called.SAMPLE:
         second = replace(second, cells=second.cells.drop(columns=column))

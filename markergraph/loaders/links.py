@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
+from markergraph.loaders.numbers import Numbers
 from markergraph.model.errors import InputError
 
 FULL = 1000
@@ -28,6 +30,20 @@ class Links:
     ) -> "Links":
         codes, nodes = pd.factorize(pd.concat([first, second]))
         return cls(nodes, codes.astype(np.int32).reshape(2, -1), scores, notes)
+
+
+def read_scores(
+    cells: pa.Array, lines: NDArray[np.int32], numbers: Numbers, path: Path
+) -> NDArray[np.float64]:
+    scores = numbers(cells, lambda at, why: InputError(f"The score {why}", path, lines[at]))
+    if (bad := ~(np.isfinite(scores) & (scores >= 0))).any():
+        raise InputError(
+            f"The score is '{cells[int(bad.argmax())].as_py()}', but every edge needs a "
+            'confidence of 0 or more. Correct it, or set `score_column` to "none".',
+            path,
+            lines[bad.argmax()],
+        )
+    return scores
 
 
 def scaled_scores(

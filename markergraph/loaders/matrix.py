@@ -167,11 +167,8 @@ def matrix_of_frame(
 
         values = Numbers(decimal)(cells, fault).reshape(len(numeric), -1).T
     else:
-        values = (
-            table.to_numpy(na_value=np.nan)
-            if table.dtypes.nunique() == 1
-            else table.astype(float).to_numpy()
-        )
+        with np.errstate(over="ignore"):
+            values = table.to_numpy(np.float32, na_value=np.nan)
     return RawMatrix(path, _as_float32(values), names, rows, sheet=_sheet_of_facts(facts, names))
 
 

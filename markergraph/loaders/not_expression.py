@@ -47,8 +47,8 @@ def check_not_calls(values: NDArray[np.float32], path: Path | None) -> None:
 def only_samples(matrix: RawMatrix, decisions: Decisions) -> RawMatrix:
     """Without the columns that sum up a gene, or that test it."""
     keys = pd.Index([key(name) for name in matrix.columns], dtype="str")
-    other = np.array(keys.str.fullmatch(called.SUMMARIES_OF_GENES))
-    if (tests := np.array(keys.str.fullmatch(called.TESTS))).any():
+    other = np.array(keys.str.fullmatch(f"{called.SUMMARIES_OF_GENES}|{called.DETECTION}"))
+    if (tests := keys.str.fullmatch(called.TESTS) & ~other).any():
         letters = [
             each for sign, own in called.LETTERS_OF_TESTS.items() if sign in keys for each in own
         ]

@@ -134,5 +134,5 @@ def _check_acyclic(links: set[tuple[str, str, str]], text: str, path: Path) -> N
 
 def _line(text: str, term: str, mention: str) -> int:
     """The line on which a term's stanza first mentions an id."""
-    starts = [found.start() for found in re.finditer(rf"\n *id *:\s*{re.escape(term)}\b", text)]
+    starts = [found.start() for found in re.finditer(rf"\n *id *:\s*{re.escape(term)}(?!\S)", text)]
     return text.count("\n", 0, max(text.find(mention, starts[-1]), starts[-1] + 1))

@@ -16,6 +16,7 @@ AFFIXED = re.compile(rf"((?:{_AFFIX}){{0,3}})(.*?)((?:{_AFFIX}){{0,3}})")
 # As in t.rfs and e.rfs.
 LETTERS = {"t": "time", "e": "event"}
 CLINICAL = {*called.ABOUT_SAMPLES, *called.PATIENT, *called.CLINICAL_WORDS}
+CLINICAL_PART = r"(?i)(?:^|[ _.])(?:{})(?:[ _.]|$)".format("|".join(sorted(called.CLINICAL_WORDS)))
 FILLERS = ("to", "in", "of", "at", "until")
 
 
@@ -58,8 +59,8 @@ def title_of(column: str) -> Title:
 
 def are_clinical(names: pd.Series) -> NDArray[np.bool_]:
     """Which of the names, among those of genes, are columns of a sample sheet."""
-    # Nearly every gene's name is one word with a digit in it, and that is quick to see.
-    worded = names[~names.str.fullmatch(r"[^\s_]*\d\S*|\S+_at|[A-Z]+_\d\S*")].unique()
+    # Nearly every gene's name has a digit and no clinical word, and that is quick to see.
+    worded = names[~names.str.contains(r"\d") | names.str.contains(CLINICAL_PART)].unique()
     found = {name for name in worded if _is_clinical(name)}
     # EFS and DSS are genes too, unless their times stand beside them.
     stems = {title_of(name).stem for name in found if title_of(name).says_time} | {"os"}

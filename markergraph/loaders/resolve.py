@@ -95,7 +95,7 @@ def resolve(
 def look_up(written: pd.Series, names: GeneNames | None) -> pd.DataFrame:
     """name, symbol, rank, reason: a row for each name written, in order."""
     codes, unique = pd.factorize(written)
-    text = pd.Series(pd.array(pc.utf8_normalize(pa.array(unique, pa.string()), "NFKC"), "str"))
+    text = pd.Series(unique, dtype="str").str.normalize("NFKC").astype("str")
     text = text.str.replace(CONTROL, "", regex=True).str.strip()
     joined = _parts(text)
     if names is None and len(joined) * 2 < len(text):

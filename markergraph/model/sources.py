@@ -84,7 +84,9 @@ class CohortSource(Source):
         "The expression matrix, or a folder with a file for each sample.", None
     )
     samples: Path | None = option("The sample sheet, with a row for each sample.", None)
-    patients: Path | None = option("A second sheet, with a row for each patient or sample.", None)
+    patients: Path | None = option(
+        "A second sheet, by patient or by sample, or GDC's clinical folder.", None
+    )
     platform: Path | None = option("A table that gives the gene of each probe or transcript.", None)
     download: str | None = option("Fetch a GEO series: GSE74602, or GSE14520-GPL571.", None)
     scale: Literal["counts", "linear", "log", "log_counts"] | None = option(

@@ -91,6 +91,7 @@ def test_workbooks_parquet_h5ad_and_frames_give_the_same_matrix(tmp_path, names)
         assert_same(cohort_from_frames("c", frame, names=names).value.expression, PLAIN)
 
 
+@pytest.mark.versions
 def test_an_h5ad_file_brings_its_sample_sheet_and_layers(tmp_path, names):
     # anndata writes pandas' older kind of text only.
     with warnings.catch_warnings(action="ignore"), pd.option_context("future.infer_string", False):
@@ -100,10 +101,16 @@ def test_an_h5ad_file_brings_its_sample_sheet_and_layers(tmp_path, names):
         data = anndata.AnnData(PLAIN.T.to_numpy(), obs, pd.DataFrame(index=["SEPT2", "7157"]))
         data.layers["double"] = data.X * 2
         data.write_h5ad(tmp_path / "m.h5ad")
+        data.X = None
+        data.write_h5ad(tmp_path / "bare.h5ad")
     cohort = load_cohort("c", CohortSource(expression=tmp_path / "m.h5ad"), names).value
     assert_same(cohort.expression, PLAIN)
     assert list(cohort.samples["group"]) == list("xyx")
     assert_same(matrix(tmp_path / "m.h5ad", names, layer="double"), PLAIN * 2)
+    with pytest.raises(InputError, match=r"no layer 'doubel'.*Did you mean 'double'"):
+        matrix(tmp_path / "m.h5ad", layer="doubel")
+    with pytest.raises(InputError, match=r"no layer 'X'.*double"):
+        matrix(tmp_path / "bare.h5ad")
 
 
 def test_a_real_cohort_is_the_same_by_symbol_entrez_and_ensembl(shared, hgnc, write, monkeypatch):

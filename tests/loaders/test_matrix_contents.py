@@ -1,5 +1,4 @@
 """Files of single samples, and what a matrix holds that is neither gene nor sample."""
-# ruff: noqa: E501
 
 import zipfile
 
@@ -11,6 +10,8 @@ from markergraph.loaders.cohort import cohort_from_frames, load_cohort
 from markergraph.loaders.files import source_files
 from markergraph.model.errors import InputError
 from markergraph.model.sources import CohortSource
+
+pytestmark = [pytest.mark.slow, pytest.mark.versions]
 
 COUNTS = {"A": {"MYC": 30, "TP53": 10}, "B": {"MYC": 40, "TP53": 20}}
 # Each program's file name, the lines above its genes, and a gene's line.
@@ -75,6 +76,8 @@ def test_transcripts_are_summed_by_a_table_or_by_gencodes_names(tmp_path, write)
         "gene,A,B\nMYC,30,40\nTP53,10,20\nnot_aligned,9,9\ntoo_low_aQual,9,9\nMedian,9,9\n",
         "gene,A,B,mean,SD\nMYC,30,40,35,7\nTP53,10,20,15,7\n",
         "gene,log2FoldChange,stat,padj,A,B\nMYC,1,2,0.1,30,40\nTP53,1,2,0.1,10,20\n",
+        "gene,A,Detection Pval,B,Detection Pval\nMYC,30,0,40,0\nTP53,10,0.1,20,0\n",
+        "gene,A,B\nher2_status,0,1\nMYC,30,40\nTP53,10,20\n",
         "sample,MYC,TP53,Total\nA,30,10,40\nB,40,20,60\n",
         "id,A,B\nENSG00000136997.5_MYC,30,40\nTP53|ENSG00000141510,10,20\n",
         "id,A,B\nMYC (4609),30,40\n7157|TP53,10,20\n",
@@ -131,15 +134,17 @@ def test_a_table_of_too_many_columns_is_refused_before_it_is_parsed(write):
 
 
 def test_geos_packed_characteristics_and_second_channel_are_columns(tmp_path):
-    lines = [
-        '!Sample_geo_accession\t"GSM1"\t"GSM2"',
-        '!Sample_source_name_ch2\t"biopsy"\t"resection"',
-        '!Sample_characteristics_ch1\t"tissue: reference"\t"tissue: reference"',
-        '!Sample_characteristics_ch2\t"tissue: tumor; age: 61"\t"age=70;tissue=normal"',
-        '!Sample_characteristics_ch1\t"Clinical: Vital status: DEAD"\t"Clinical: Vital status: ALIVE"',
-        '!Sample_characteristics_ch1\t"os (years; rounded): 2, site: colon, left"\t"os (years; rounded): 7"',
-        '!series_matrix_table_begin\n"ID_REF"\t"GSM1"\t"GSM2"\n"MYC"\t1\t2\n!series_matrix_table_end',
+    header = [
+        ("geo_accession", "GSM1", "GSM2"),
+        ("source_name_ch2", "biopsy", "resection"),
+        ("characteristics_ch1", "tissue: reference", "tissue: reference"),
+        ("characteristics_ch2", "tissue: tumor; age: 61", "age=70;tissue=normal"),
+        ("characteristics_ch1", "Clinical: Vital status: DEAD", "Clinical: Vital status: ALIVE"),
+        ("characteristics_ch1", "os (years; cut): 2, site: colon, left", "os (years; cut): 7"),
     ]
+    lines = ['!Sample_{}\t"{}"\t"{}"'.format(*row) for row in header]
+    lines += ["!series_matrix_table_begin", "ID_REF\tGSM1\tGSM2", "MYC\t1\t2"]
+    lines += ["!series_matrix_table_end"]
     with zipfile.ZipFile(tmp_path / "series.zip", "w") as archive:
         archive.writestr("series.txt", "\n".join(lines))
     samples = load(tmp_path / "series.zip").value.samples.fillna("")

@@ -8,6 +8,8 @@ from markergraph.loaders.cohort import cohort_from_frames, load_cohort
 from markergraph.model.errors import InputError
 from markergraph.model.sources import CohortSource
 
+pytestmark = [pytest.mark.slow, pytest.mark.versions]
+
 NAN = np.nan
 
 
@@ -89,6 +91,7 @@ def test_columns_that_disagree_on_a_role_need_a_choice(load, role, one, other):
         "sample,OS (months),RFS (months),event,Vital Status|A,24,3,1,Living|B,6,6,0,Deceased",
         "sample,os_months,event,rfs_months,rfs_event|A,24,0,3,1|B,6,1,6,0",
         "sample,t.os (months),e.os,t.rfs,e.rfs|A,24,0,3,1|B,6,1,6,0",
+        "sample,patient,time_months,status,metastasis|A,7,24,0,1|B,8,6,1,0",
         "sample,survival_months,censored,status|A,24,1,alive|B,6,0,dead",
         "sample,followup_months,status,death|A,24,tumor,no death|B,6,normal,death",
         "sample,vital_status,months_to_death,months_to_last_followup|A,Alive,0,24|B,Dead,6,0",
@@ -116,6 +119,8 @@ def test_flags_under_a_name_that_means_the_opposite_need_event_values(load, colu
     "sheet",
     [
         "sample,os_months,rfs_months,event|A,24,3,1|B,6,6,0",
+        "sample,time_months,dead,relapse|A,24,0,1|B,6,1,0",
+        "sample,os_months,followup|A,24,yes|B,6,no",
         "sample,os_months,relapse|A,24,1|B,6,0",
         "sample,os_months,status|A,24,relapse|B,6,no relapse",
     ],
@@ -189,6 +194,20 @@ def test_gdcs_rows_for_each_treatment_become_one_for_each_patient(load, header):
         load(None, clinical + "|TCGA-QQ-0002,Alive,30,'--,Drug", samples)
 
 
+def test_gdcs_clinical_folder_gives_the_living_their_last_visit(tmp_path):
+    (tmp_path / "clinical.tsv").write_text(
+        "cases.submitter_id\tdemographic.vital_status\tdemographic.days_to_death\n"
+        "A\tAlive\t'--\nB\tAlive\t'--\nC\tDead\t30\n"
+    )
+    source = CohortSource(patients=tmp_path)
+    assert "follow_up.tsv" in said(load_cohort("c", source))
+    (tmp_path / "follow_up.tsv").write_text(
+        "cases.submitter_id\tfollow_ups.days_to_follow_up\nA\t90\nA\t700\nB\t5\nC\t9\n"
+    )
+    found = follow_up(load_cohort("c", source), 365.25)
+    np.testing.assert_allclose(found, [[700, 0], [5, 0], [30, 1]])
+
+
 def test_a_pooled_sample_has_each_value_once(load):
     sheet = (
         "Sample ID\tCase ID\tSample Type|a, b\tC1, C1\tPrimary Tumor, Primary Tumor|c\tC1\tNormal"
@@ -201,10 +220,10 @@ def test_a_pooled_sample_has_each_value_once(load):
 
 
 def test_xenas_two_sheets_are_joined_by_sample_in_either_order(load):
-    phenotype = "submitter_id.samples,sample_type.samples|S1,Tumor|S2,Normal|S3,Tumor"
-    survival = "sample,OS,_PATIENT,OS.time|S3,0,P2,1461|S1,1,P1,500|S2,1,P1,500"
+    phenotype = "submitter_id.samples,sample_type.samples|S1,Tumor|S2,Normal|S3,Tumor|S8,Tumor"
+    survival = "sample,OS,_PATIENT,OS.time|S3,0,P2,1461|S1,1,P1,500|S2,1,P1,500|S9,0,P9,7"
     for sheets in ((phenotype, survival), (survival, phenotype)):
-        loaded = load(*sheets, samples=["S1", "S2", "S3"])
+        loaded = load(*sheets, samples=["S1", "S2", "S3", "S4"])
         np.testing.assert_allclose(follow_up(loaded, 365.25), [[500, 1], [500, 1], [1461, 0]])
         assert list(loaded.value.samples["group"]) == ["Tumor", "Normal", "Tumor"]
 
