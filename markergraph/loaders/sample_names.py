@@ -1,8 +1,12 @@
 """Matching the samples of a matrix to those of a sheet, however R or a spreadsheet spelt them."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
+from statistics import median_low
 
 import numpy as np
 import pandas as pd
@@ -18,6 +22,7 @@ FILE_ENDING = (
     rf"|([._]quant)?[._/-]?({_ENDINGS})(\.gz)?$|([._]counts?)?\.(counts?|txt|tsv|tab|sf)(\.gz)?$"
 )
 BARCODE = r"(?i)TCGA[-._]\w\w[-._]\w{4}"
+NUMBERED = re.compile(r"x?0*(\d+)(?:\.0)?|x([\d.].*)")
 PATIENT_BARCODE = 12
 
 
@@ -38,47 +43,55 @@ def check_distinct(names: pd.Index, lines: Sequence[int | None], path: Path | No
 
 def short_names(names: pd.Index) -> pd.Index:
     """File names without their folders and endings, as long as they stay distinct."""
-    short = _stems(names)
+    short = pd.Index([_stem(name) for name in names.tolist()], dtype="str", name=names.name)
     return short if short.is_unique and not (short == "").any() else names
 
 
-def _stems(names: pd.Index) -> pd.Index:
-    stems = names.str.replace(FILE_ENDING, "", regex=True)
-    return stems.str.replace(r".*[/\\]", "", regex=True).where(stems != names, names)
+def _stem(name: str) -> str:
+    stem = re.sub(FILE_ENDING, "", name)
+    return name if stem == name else re.split(r"[/\\]", stem)[-1]
 
 
-def _unpunctuated(names: pd.Index) -> pd.Index:
-    folded = _stems(names).str.normalize("NFKC").str.lower()
-    return pd.Index([re.sub(r"[\W_]", ".", name) for name in folded], dtype="str")
+@lru_cache(1 << 16)
+def _unpunctuated(name: str) -> str:
+    return re.sub(r"[\W_]", ".", unicodedata.normalize("NFKC", _stem(name)).lower())
 
 
-def _unnumbered(names: pd.Index) -> pd.Index:
+def _unnumbered(name: str) -> str:
     """Without R's X before a digit, and without the zeros that a spreadsheet adds or drops."""
-    plain = _unpunctuated(names).str.replace(r"^x([\d.])", r"\1", regex=True)
-    return plain.str.replace(r"^0*(\d+)(?:\.0)?$", r"\1", regex=True)
+    found = NUMBERED.fullmatch(_unpunctuated(name))
+    return (found[1] or found[2]) if found else _unpunctuated(name)
+
+
+def _accession(name: str) -> str:
+    """GEO's supplementary files start with the accession of their sample."""
+    return re.split(r"[_.]", name)[0] if name.startswith("GSM") else name
 
 
 def match(samples: pd.Index, written: pd.Index) -> NDArray[np.intp]:
     """For each sample its place among the written names, or -1. Only one-to-one matches count."""
     places = np.full(len(samples), -1)
-    spellings: list[Callable[[pd.Index], pd.Index]] = [pd.Index, _stems, _unpunctuated, _unnumbered]
-    # GEO's supplementary files start with the accession of their sample.
-    spellings.append(lambda names: names.str.replace(r"^(GSM\d+)[_.].*", r"\1", regex=True))
-    barcodes = [names[names.str.match(BARCODE)] for names in (samples, written)]
-    if all(map(len, barcodes)):
-        length = min(int(np.median(names.str.len())) for names in barcodes)
-        spellings.append(lambda names: _unpunctuated(names).str[:length])
+    ours, theirs = (dict(enumerate(names.tolist())) for names in (samples, written))
+    spellings: list[Callable[[str], str]] = [str, _stem, _unpunctuated, _unnumbered, _accession]
+    is_barcode = re.compile(BARCODE).match
+    lengths = [[*map(len, filter(is_barcode, side.values()))] for side in (ours, theirs)]
+    if all(lengths):
+        length = min(map(median_low, lengths))
+        spellings.append(lambda name: _unpunctuated(name)[:length])
     for spelt in spellings:
-        free = np.flatnonzero(places < 0)
-        others = np.setdiff1d(np.arange(len(written)), places)
-        if not len(free) or not len(others):
-            break
-        ours, theirs = spelt(samples[free]), spelt(written[others])
-        single = ~theirs.duplicated(keep=False)
-        found = theirs[single].get_indexer(ours)
-        found[ours.duplicated(keep=False)] = -1
-        places[free[found >= 0]] = others[single][found[found >= 0]]
+        if ours and theirs:
+            one, other = _singles(ours, spelt), _singles(theirs, spelt)
+            for name in one.keys() & other.keys():
+                places[one[name]] = other[name]
+                del ours[one[name]], theirs[other[name]]
     return places
+
+
+def _singles(names: dict[int, str], spelt: Callable[[str], str]) -> dict[str, int]:
+    """The place of each spelling that only one of the names has."""
+    spellings = {at: spelt(name) for at, name in names.items()}
+    counts = Counter(spellings.values())
+    return {name: at for at, name in spellings.items() if counts[name] == 1}
 
 
 def rows_by_column(sheet: pd.DataFrame, samples: pd.Index) -> dict[str, NDArray[np.intp]]:

@@ -18,7 +18,7 @@ from markergraph.model.errors import InputError, counted, listed
 
 UNNAMED = r"column \d+"
 # GDC describes a pooled sample once for each of its parts: "Primary Tumor, Primary Tumor".
-POOLED = re.compile(r"([^,]*[A-Za-z][^,]*?)(?:, ?\1)+")
+POOLED = re.compile(r"(?=[^,]*[A-Za-z])([^,]+)(?:, ?\1)+")
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ def sheet_of(
 
 
 def _unpooled(cells: pd.Series) -> pd.Series:
-    lists = cells[cells.str.contains(",", regex=False) & (cells.str.len() < 1000)].unique()
+    lists = cells[cells.str.contains(",", regex=False)].unique()
     single = {cell: found[1] for cell in lists if (found := POOLED.fullmatch(cell))}
     return cells.replace(single) if single else cells
 
