@@ -78,5 +78,7 @@ def one_cloud(seed, n=120, draw="standard_normal"):
 
 
 def discovered(cohort, markers=None, **options):
-    modules = find_modules(cohort, ontology(), ModuleOptions())
+    modules = find_modules(
+        cohort, ontology(), ModuleOptions.of(adjust_for=options.get("adjust_for", ()))
+    )
     return modules, find_subtypes(cohort, modules, SubtypeOptions.of(**options), markers)

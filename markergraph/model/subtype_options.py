@@ -1,4 +1,4 @@
-"""Options of the three steps from modules to survival. Only `preset` and `seed` are shared."""
+"""Options of the three steps from modules to survival. Few are shared between them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,6 +8,10 @@ from markergraph.model.options import Options, option
 
 PRESET_HELP = "Follow a published procedure: xu2006."
 SEED_HELP = "Seed of every random choice."
+ADJUST_HELP = (
+    "Columns of the sample sheet, such as batch, to remove from every gene before modules are "
+    "found and samples clustered. A second cohort is adjusted for its own."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +34,7 @@ class ModuleOptions(Options):
         "zero: drop those missing in over 5% and fill in zero.",
         "median",
     )
+    adjust_for: tuple[str, ...] = option(ADJUST_HELP, ())
     feature_percent: float = option(
         "Feature genes are this percentage of the genes, by variance.", 10.0, least=0.1, most=90
     )
@@ -72,6 +77,7 @@ class SubtypeOptions(Options):
     }
 
     preset: Literal["xu2006"] | None = option(PRESET_HELP, None)
+    adjust_for: tuple[str, ...] = option(ADJUST_HELP, ())
     k: int | None = option(
         "Number of subtypes. Left out, it is chosen from the data, and may be none.",
         None,
@@ -84,7 +90,9 @@ class SubtypeOptions(Options):
     )
     linkage: Literal["ward", "average"] = option("How clusters are merged.", "ward")
     combine: Literal["coassociation", "vote"] = option(
-        "How the modules' clusters become one consensus.", "coassociation"
+        "coassociation: pool how alike each two samples are over sets of genes, and cluster that "
+        "graph. vote: a majority of the modules' own clusters.",
+        "coassociation",
     )
     max_views: int = option(
         "Most views, each a group of modules that split the samples alike.", 6, least=1, most=50

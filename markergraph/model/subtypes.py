@@ -109,7 +109,7 @@ class SubtypeResult(Result):
     )  # fmt: skip
     """For each k: how far apart the least distinct two clusters are, what subtypes need, and the
     95% range in data without clusters. All are NaN where a cluster is too small to be a subtype.
-    The k with the highest `score` is chosen; where that is NaN, the largest that is distinct."""
+    `score` is the modularity of the graph of samples at that k, and NaN for a vote."""
     consensus: pd.DataFrame = columns_of(row=int, column=int, sample=str, other=str, together=float)
     """How alike two samples are, from 0 to 1, for at most 120 samples, in the order to draw."""
     heatmaps: pd.DataFrame = columns_of(

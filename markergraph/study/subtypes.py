@@ -50,8 +50,8 @@ def subtypes(
 ) -> Run:
     """Cluster a cohort on the modules of `run`, and on the markers of the run named `markers`.
 
-    `run` defaults to the newest with modules of the same samples and preset. If there is none,
-    modules are found first.
+    `run` defaults to the newest with modules of the same samples, preset and `adjust_for`. If
+    there is none, modules are found first.
     """
     steps, options = _continue(workspace, "modules", cohort, run, markers, where, name, options)
     module_options, subtype_options = divide(options, ModuleOptions, SubtypeOptions)
@@ -179,15 +179,18 @@ def _continue(
         "cohort": cohort,
         "where": conditions(where),
         "preset": options.get("preset"),
+        "adjust_for": list(ModuleOptions.of(adjust_for=options.get("adjust_for", ())).adjust_for),
     }
     fitting = [
         entry
         for entry in ([catalogue.run_with(step, run)] if run else catalogue.of_kind("run"))
         if step in entry.steps
-        and all(entry.parameters[step][key] == value for key, value in asked.items() if value)
+        and all(entry.parameters[step].get(key) == value for key, value in asked.items() if value)
     ]
     if run and not fitting:
-        raise InputError(f"The {step} of {run} come from another cohort, `where` or preset.")
+        raise InputError(
+            f"The {step} of {run} come from another cohort, `where`, preset or adjust_for."
+        )
     if fitting:
         log.info("Using the %s of the run %s.", step, fitting[-1].name)
         asked = dict(fitting[-1].parameters[step])

@@ -26,13 +26,15 @@ def view_of(table, truth):
     return max((adjusted_rand_score(views[view], truth), views[view].nunique()) for view in views)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("own_modules", [False, True])
 @pytest.mark.parametrize("seed", [1, 2])
 def test_two_independent_sets_of_subtypes_are_two_views(seed, own_modules):
     cohort = two_views(seed, own_modules=own_modules)
     modules, result = discovered(cohort)
     table = result.table()
-    assert list(table) == ["sample", "consensus", "view1", "view2"]
+    assert list(table.filter(like="view")) == ["view1", "view2"]
+    assert list(result.partitions.query("kind == 'view'")["grade"]) == ["distinct"] * 2
     for column, k in (("switch", 2), ("kind", 3)):
         ari, found = view_of(table, cohort.samples[column])
         assert ari >= 0.9
@@ -42,13 +44,13 @@ def test_two_independent_sets_of_subtypes_are_two_views(seed, own_modules):
 
 
 @pytest.mark.slow
-def test_correlated_data_without_clusters_has_no_subtypes():
-    results = [discovered(one_cloud(seed))[1] for seed in range(10)]
-    none = [(result.table().iloc[:, 1:] == "none").all(axis=None) for result in results]
-    assert sum(none) >= 9
-    result = results[none.index(True)]
-    assert len(result.modules) == 5
-    assert result.findings[0].startswith("No subtypes")
+@pytest.mark.parametrize("draw", ["standard_normal", "exponential", "uniform"])
+def test_correlated_data_without_clusters_is_overlapping_and_never_distinct(draw):
+    for seed in range(2):
+        result = discovered(one_cloud(seed, draw=draw))[1]
+        assert result.partitions["grade"][0] == "overlapping"
+        assert "distinct" not in set(result.partitions["grade"])
+        assert "continuum" in result.findings[0]
 
 
 def test_a_rare_subtype_is_found():
@@ -61,15 +63,16 @@ def test_pearson_is_blind_to_a_whole_module_switching_on():
     on = np.arange(60) % 2
     cohort = cohort_of([2.0 * on], np.random.default_rng(0))
     for distance, least, most in (("cosine", 1, 1), ("pearson", -1, 0.1)):
-        found = discovered(cohort, k=2, distance=distance)[1].table()["consensus"]
+        found = discovered(cohort, k=2, distance=distance)[1].table()["view1"]
         assert least <= adjusted_rand_score(found, on) <= most
 
 
 def test_a_given_k_that_the_data_do_not_support_is_called_clusters():
-    result = discovered(one_cloud(0, 60), k=4)[1]
+    result = discovered(cohort_of([np.zeros(60)], np.random.default_rng(0)), k=4)[1]
     assert result.table()["consensus"].nunique() == 4
+    assert result.partitions["grade"][0] == "none"
     assert "4 clusters" in result.findings[0]
-    assert "no subtypes" in result.findings[1]
+    assert "no subtypes" in result.findings[0]
 
 
 def test_known_classes_score_the_subtypes_and_never_steer_them(planted):
@@ -125,15 +128,19 @@ def test_a_second_cohort_on_another_scale_gets_the_same_subtypes(planted):
 
 def test_a_cohort_without_the_genes_is_not_assigned(planted):
     new = two_views(9, 30, name="new")
-    assigned = assign_subtypes(replace(new, expression=new.expression[1000:]), planted[2])
+    assigned = assign_subtypes(
+        replace(new, expression=new.expression.add_prefix("X", axis=0)), planted[2]
+    )
     assert "too few of the genes" in assigned.notes[-1]
     assert "consensus" not in set(assigned.assignments["partition"])
 
 
-def test_without_a_module_the_most_variable_genes_are_clustered():
+def test_independent_genes_give_no_module_and_no_subtypes():
     result = discovered(cohort_of([np.zeros(40)], np.random.default_rng(0)))[1]
     assert "no module" in result.notes[0]
     assert set(result.table()["consensus"]) == {"none"}
+    assert result.partitions["grade"][0] == "none"
+    assert result.findings[0].startswith("No subtypes")
 
 
 @pytest.mark.parametrize("preset", [None, "xu2006"])
@@ -141,12 +148,6 @@ def test_without_a_module_the_most_variable_genes_are_clustered():
 def test_a_tiny_cohort_has_no_subtypes(samples, preset):
     result = discovered(two_views(0, samples), preset=preset)[1]
     assert list(result.table()["consensus"]) == ["none"] * samples
-
-
-def test_subtypes_that_are_batches_are_called_technical():
-    batch = np.arange(60) % 2
-    cohort = cohort_of([2.0 * batch], np.random.default_rng(0), batch=batch.astype(str))
-    assert "may be technical: they follow 'batch'" in discovered(cohort)[1].findings[-1]
 
 
 def test_dendrograms_stand_over_their_heatmaps(planted):

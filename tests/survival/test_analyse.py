@@ -59,7 +59,8 @@ def test_the_view_that_decides_survival_is_found_and_holds_in_a_second_cohort(an
     assert result.table().query("partition == 'view2'")["p"].iloc[0] == pytest.approx(expected)
     scores = result.models.set_index("model").loc[[result.models["model"][0], "markers"]]
     assert (scores[["concordance_cv", "concordance_second"]] > 0.56).all(axis=None)
-    assert "fares worst" in said(result)
+    assert "differ in survival in new: hazard ratio" in result.findings[0]
+    assert "view2" in result.named
 
 
 def test_a_module_unrelated_to_survival_does_not_stand_out_among_random_sets(analyse):
@@ -216,3 +217,40 @@ def test_mistaken_columns_are_refused(options, message):
     sheet = COHORT.samples.assign(age=[">89", *map(str, range(149))])
     with pytest.raises(InputError, match=message):
         of_sheet(sheet, **options)
+
+
+def test_hazard_ratios_are_those_of_lifelines_against_the_largest_group():
+    groups = of_sheet(COHORT.samples, compare=["kind"], strata="switch").groups.set_index("subtype")
+    largest = COHORT.samples["kind"].value_counts().idxmax()
+    frame = pd.get_dummies(COHORT.samples, columns=["kind"], prefix="", prefix_sep="")
+    fitted = CoxPHFitter().fit(frame.drop(columns=largest), "time", "event", strata="switch")
+    expected = fitted.summary[["exp(coef)", "exp(coef) lower 95%", "exp(coef) upper 95%"]]
+    found = groups.loc[expected.index, ["hazard_ratio", "hazard_low", "hazard_high"]]
+    np.testing.assert_allclose(found, expected, rtol=1e-4)
+    assert set(groups["reference"]) == {largest}
+
+
+def test_the_sheets_own_groups_are_not_corrected_for_the_partitions_found(analyse):
+    tests = analyse(compare=["kind"], cox_modules=0).tests.set_index("partition")
+    assert list(tests.index[tests["planned"]]) == ["column:kind"]
+    assert tests["p_corrected"]["column:kind"] == tests["p"]["column:kind"]
+    assert tests["p_corrected"]["view1"] > tests["p"]["view1"]
+
+
+@pytest.mark.slow
+def test_a_difference_that_turns_round_in_the_second_cohort_does_not_hold(analyse):
+    new = two_views(5, 150, name="new")
+    time = np.random.default_rng(0).exponential(np.where(new.samples["switch"] == "on", 9, 2))
+    result = analyse(second=replace(new, samples=new.samples.assign(time=time, event=1.0)))
+    assert "the same way in new for none" in result.findings[0]
+    assert "disagree on the direction" in said(result)
+    assert not any("Cox model" in finding for finding in result.findings)
+    assert "not shown to beat chance" in said(result)
+
+
+@pytest.mark.slow
+def test_what_shows_only_in_the_second_cohort_is_told_first(analyse):
+    few = {"time": COHORT.samples["time"].where(np.arange(150) < 24)}
+    result = analyse(few, second=two_views(5, 300, name="new"), cox_modules=0)
+    assert result.tests.query("cohort == 'simulated'")["p_corrected"].min() > 0.05
+    assert "differ in survival in new" in result.findings[0]

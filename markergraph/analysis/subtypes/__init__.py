@@ -1,6 +1,11 @@
 """Modules of variable genes, and the subtypes of samples that they define (Xu et al. 2006)."""
 
-from markergraph.analysis.subtypes.assign import MIN_SAMPLES, assign_features, assign_subtypes
+from markergraph.analysis.subtypes.assign import (
+    MIN_SAMPLES,
+    assign_features,
+    assign_subtypes,
+    features_alike,
+)
 from markergraph.analysis.subtypes.clustering import Method
 from markergraph.analysis.subtypes.features import Features, gene_features, marker_features
 from markergraph.analysis.subtypes.modules import find_modules
@@ -14,6 +19,7 @@ __all__ = [
     "Method",
     "assign_features",
     "assign_subtypes",
+    "features_alike",
     "find_modules",
     "find_subtypes",
     "gene_features",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,11 +10,12 @@ import pandas as pd
 
 from markergraph.analysis.resampling import at_most, generator, run_each
 from markergraph.analysis.stats import Floats, Indices, Labelling, Matrix, empirical_p
-from markergraph.analysis.subtypes.clustering import Ensemble, Method
-from markergraph.analysis.subtypes.dendrograms import Group
+from markergraph.analysis.subtypes.clustering import Method
 from markergraph.analysis.subtypes.features import Features
+from markergraph.analysis.subtypes.graph import SampleGraph
 from markergraph.analysis.subtypes.nulls import GeneSetSampler
 from markergraph.analysis.subtypes.partitions import Clusterings
+from markergraph.analysis.subtypes.selection import Group, cluster
 from markergraph.analysis.subtypes.trees import adjusted_rand
 from markergraph.model.subtype_options import SubtypeOptions
 
@@ -37,18 +39,16 @@ def resample(clusterings: Clusterings, known: Labelling | None) -> pd.DataFrame:
 def random_consensus(
     genes: Features, clusterings: Clusterings, known: Labelling, options: SubtypeOptions
 ) -> Floats:
-    """The ARI of the consensus when every module is replaced by as many random genes."""
-    consensus, dendrograms = clusterings.partitions[0], clusterings.dendrograms
-    sizes = [len(dendrograms.sets[place]) for place in _thinned(consensus.group)]
+    """The ARI of the consensus when each of its sets is replaced by as many random genes."""
+    consensus, clusterer = clusterings.partitions[0], clusterings.clusterer
+    sizes = [len(clusterer.sets[place]) for place in _thinned(consensus.group)]
     among = _with_class(known, REPEAT_SAMPLES, options.seed)
     values, pool = genes.take(among).values, np.arange(len(genes.names))
 
     def score(repeat: int) -> float:
         rng = generator(options.seed, "random consensus", repeat)
         sets = [GeneSetSampler.plain(pool, size).draw(1, rng)[0] for size in sizes]
-        trees = dendrograms.method.trees_of_sets(values, sets)
-        ensemble = Ensemble.of(dendrograms.method, values, sets, trees)
-        labels = ensemble.partition(min(consensus.k, len(among)))
+        labels = cluster(clusterer.method, values, sets, min(consensus.k, len(among)))
         return float(adjusted_rand(labels, known[among])[0])
 
     return np.array(run_each(score, range(RANDOM_CONSENSUSES), "Clustering on random genes"))
@@ -104,24 +104,32 @@ def null_ari(
 
 
 def _repeat(clusterings: Clusterings, known: Labelling | None, repeat: int) -> Floats:
-    dendrograms, samples = clusterings.dendrograms, len(clusterings.clustered)
+    clusterer, samples = clusterings.clusterer, len(clusterings.clustered)
     size = min(REPEAT_SAMPLES, int(np.ceil(REPEAT_SHARE * samples)))
-    among = at_most(size, samples, generator(dendrograms.method.seed, "stability", repeat))
-    needed = sorted({place for found in clusterings.partitions for place in _thinned(found.group)})
-    values = dendrograms.values.take(among, axis=1)
-    trees = dendrograms.method.trees_of_sets(values, [dendrograms.sets[place] for place in needed])
-    scores = np.full((len(clusterings.partitions), 2), np.nan)
-    for row, partition in zip(scores, clusterings.partitions, strict=True):
-        if not 1 < partition.k < size:
-            continue
-        own = trees.take(np.searchsorted(needed, _thinned(partition.group)).tolist())
-        if partition.ensemble is None:
-            labels = own.cut(partition.k)[0]
+    among = at_most(size, samples, generator(clusterer.method.seed, "stability", repeat))
+    repeated = [
+        (place, found)
+        for place, found in enumerate(clusterings.partitions)
+        if 1 < found.k < size and found.kind != "level"
+    ]
+    by_tree = [found for _, found in repeated if not isinstance(found.ensemble, SampleGraph)]
+    needed = sorted({place for found in by_tree for place in _thinned(found.group)}) or [0]
+    values = clusterer.values.take(among, axis=1)
+    trees = clusterer.method.trees_of_sets(values, [clusterer.sets[place] for place in needed])
+    scores, columns = (
+        np.full((len(clusterings.partitions), 2), np.nan),
+        clusterings.clustered[among],
+    )
+    for place, found in repeated:
+        if isinstance(found.ensemble, SampleGraph):
+            labels = found.ensemble.among(among).partition(found.k)
         else:
-            labels = partition.ensemble.among(among, own).partition(partition.k)
-        row[0] = adjusted_rand(labels, partition.labels[among])[0]
+            own = trees.take(np.searchsorted(needed, _thinned(found.group)).tolist())
+            vote = found.ensemble and replace(found.ensemble, trees=own)
+            labels = vote.partition(found.k) if vote else own.cut(found.k)[0]
+        scores[place, 0] = adjusted_rand(labels, found.labels[columns])[0]
         if known is not None:
-            row[1] = adjusted_rand(labels, known[clusterings.clustered[among]])[0]
+            scores[place, 1] = adjusted_rand(labels, known[columns])[0]
     return scores
 
 

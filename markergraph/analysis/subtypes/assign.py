@@ -2,15 +2,29 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from markergraph.analysis.samples.covariates import covariate_column
 from markergraph.analysis.stats import Matrix
 from markergraph.analysis.subtypes.clustering import Method, squared_distances
-from markergraph.analysis.subtypes.features import Features, gene_features, marker_features
+from markergraph.analysis.subtypes.features import (
+    Features,
+    adjustment_notes,
+    gene_features,
+    marker_features,
+)
 from markergraph.model.errors import InputError, listed
-from markergraph.model.inputs import Cohort
-from markergraph.model.subtypes import NONE, AssignmentResult, SubtypeResult
+from markergraph.model.inputs import NAME_PREFIX, Cohort
+from markergraph.model.subtypes import (
+    LEADING_KINDS,
+    NONE,
+    AssignmentResult,
+    ModuleResult,
+    SubtypeResult,
+)
 
 MIN_SAMPLES = 10
 MIN_FEATURES = 5
@@ -23,7 +37,22 @@ def assign_subtypes(cohort: Cohort, subtypes: SubtypeResult) -> AssignmentResult
             f"Subtypes are assigned to {MIN_SAMPLES} or more samples at once, because genes are "
             f"centred within the cohort; {cohort.name} has {len(cohort.samples)}."
         )
-    return assign_features(gene_features(cohort, subtypes.missing_values), cohort.name, subtypes)
+    genes, notes = features_alike(cohort, subtypes)
+    result = assign_features(genes, cohort.name, subtypes)
+    return replace(result, notes=(*notes, *result.notes))
+
+
+def features_alike(
+    cohort: Cohort, earlier: ModuleResult | SubtypeResult
+) -> tuple[Features, list[str]]:
+    """A cohort's genes, prepared as for an earlier result, with notes on the adjustment."""
+    has = {str(name).casefold() for name in (*cohort.samples, NAME_PREFIX)}
+    columns = {name: covariate_column(name) for name in earlier.adjust_for}
+    shared = [name for name, column in columns.items() if column.casefold() in has]
+    notes = adjustment_notes(cohort, shared) if cohort.name != earlier.cohort else []
+    if lacking := [column for name, column in columns.items() if name not in shared]:
+        notes.append(f"{cohort.name} is not adjusted for {listed(lacking)}, which it lacks.")
+    return gene_features(cohort, earlier.missing_values, shared), notes
 
 
 def assign_features(genes: Features, cohort: str, subtypes: SubtypeResult) -> AssignmentResult:
@@ -93,7 +122,7 @@ def _findings(
 ) -> tuple[str, ...]:
     findings = []
     for partition, found in zip(partitions, assignments, strict=True):
-        if partition["kind"] in ("consensus", "view", "markers") and partition["k"] != 1:
+        if partition["kind"] in LEADING_KINDS and partition["k"] != 1:
             counts = found["subtype"].value_counts().sort_index()
             sizes = ", ".join(f"{count:,} in {subtype}" for subtype, count in counts.items())
             findings.append(

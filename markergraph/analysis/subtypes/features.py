@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.activity import activities, standardise
+from markergraph.analysis.activity import activities, residualise, standardise
 from markergraph.analysis.expression import prepare
 from markergraph.analysis.network import SignedSets
 from markergraph.analysis.ontology import positions
+from markergraph.analysis.samples.covariates import design_matrix, orthonormal, read_covariates
 from markergraph.analysis.scale import infer_scale
 from markergraph.analysis.stats import Indices, Matrix
-from markergraph.model.errors import InputError
+from markergraph.model.errors import InputError, listed
 from markergraph.model.inputs import Cohort
 
 PAPER_MOST_MISSING = 0.05
@@ -66,7 +67,8 @@ class Features:
         return standardise(self.values[rows], ddof=1)
 
 
-def gene_features(cohort: Cohort, missing_values: str) -> Features:
+def gene_features(cohort: Cohort, missing_values: str, adjust_for: Sequence[str] = ()) -> Features:
+    """The usable genes, less what the columns `adjust_for` of the sample sheet explain."""
     if not cohort.expression.columns.is_monotonic_increasing:
         cohort = cohort.take(cohort.expression.columns.sort_values())
     if missing_values == "zero":
@@ -79,7 +81,32 @@ def gene_features(cohort: Cohort, missing_values: str) -> Features:
         scale = cohort.scale or infer_scale(kept.to_numpy())
         cohort = replace(cohort, expression=kept.fillna(0), probes=(), scale=scale)
     prepared = prepare(cohort)
-    return Features.centred(prepared.genes, prepared.samples, prepared.values)
+    genes = Features.centred(prepared.genes, prepared.samples, prepared.values)
+    if not adjust_for:
+        return genes
+    samples = len(genes.samples)
+    covariates = read_covariates(cohort.samples.loc[genes.samples], adjust_for)
+    if outcome := [each.name for each in covariates if each.name in ("time", "event")]:
+        raise InputError(f"'{outcome[0]}' is the outcome, so it cannot be in adjust_for.")
+    basis = orthonormal(design_matrix(covariates, samples))
+    if 2 * basis.shape[1] > samples:
+        raise InputError(
+            f"adjust_for ({listed(adjust_for)}) takes {basis.shape[1]:,} terms from the "
+            f"{samples:,} samples of {cohort.name}, which leaves too little to cluster. The limit "
+            "is one term for two samples: merge small categories, or name fewer columns."
+        )
+    return replace(genes, values=residualise(genes.values, basis))
+
+
+def adjustment_notes(cohort: Cohort, adjust_for: Sequence[str]) -> list[str]:
+    if not adjust_for:
+        return []
+    covariates = read_covariates(cohort.samples, adjust_for)
+    return [
+        f"Every gene of {cohort.name} was adjusted for {listed(each.name for each in covariates)}. "
+        "Whatever biology differs along with that is removed too. "
+        + " ".join(each.note for each in covariates)
+    ]
 
 
 def marker_features(genes: Features, markers: pd.DataFrame) -> Features:

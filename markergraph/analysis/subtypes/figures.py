@@ -7,6 +7,7 @@ import pandas as pd
 
 from markergraph.analysis.resampling import at_most, generator
 from markergraph.analysis.stats import Indices
+from markergraph.analysis.subtypes.clustering import centroids
 from markergraph.analysis.subtypes.partitions import Clusterings, Partition
 from markergraph.analysis.subtypes.trees import Linkages
 
@@ -23,7 +24,7 @@ def consensus_matrix(clusterings: Clusterings) -> pd.DataFrame:
     shown = _shown(clusterings, CONSENSUS_SAMPLES)
     together = consensus.ensemble.together(max(consensus.k, 2), shown)
     order = _leaves(Linkages.grow(together, ward=False))
-    order = order[np.argsort(consensus.labels[shown[order]], kind="stable")]
+    order = order[np.argsort(consensus.labels[clusterings.clustered[shown[order]]], kind="stable")]
     names = clusterings.features.samples[clusterings.clustered[shown[order]]]
     row, column = np.indices(together.shape).reshape(2, -1)
     cells = {"row": row, "column": column, "sample": names[row], "other": names[column]}
@@ -31,7 +32,7 @@ def consensus_matrix(clusterings: Clusterings) -> pd.DataFrame:
 
 
 def heatmaps(clusterings: Clusterings) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Cells and dendrogram brackets: each view's first module, then others, and the markers."""
+    """Cells and dendrogram brackets: the consensus, the markers, and the views' first modules."""
     in_view = clusterings.modules.groupby("view").cumcount() + (
         clusterings.modules["view"] == "none"
     )
@@ -41,32 +42,53 @@ def heatmaps(clusterings: Clusterings) -> tuple[pd.DataFrame, pd.DataFrame]:
     drawn = [
         _heatmap(clusterings, partition)
         for partition in clusterings.partitions
-        if partition.id in leading
-        or partition.kind == "markers"
-        or (partition.kind == "consensus" and not leading)
+        if partition.id in leading or partition.kind == "markers"
     ]
+    consensus = clusterings.partitions[0]
+    if consensus.k > 1:
+        drawn.insert(0, (_by_subtype(clusterings, consensus), pd.DataFrame()))
+    elif not leading:
+        drawn.insert(0, _heatmap(clusterings, consensus))
     return pd.concat(cells for cells, _ in drawn), pd.concat(brackets for _, brackets in drawn)
 
 
 def _heatmap(clusterings: Clusterings, partition: Partition) -> tuple[pd.DataFrame, pd.DataFrame]:
     features, rows = clusterings.features, clusterings.rows(partition)
     shown = _shown(clusterings, HEATMAP_SAMPLES)
-    tree = clusterings.dendrograms.method.trees(clusterings.dendrograms.values[rows][:, shown])
+    tree = clusterings.clusterer.method.trees(clusterings.clusterer.values[rows][:, shown])
     order = _leaves(tree)
     samples = clusterings.clustered[shown[order]]
     rows = rows[np.argsort(-features.spread[rows], kind="stable")[:HEATMAP_FEATURES]]
     scores = features.standardised(rows)[:, samples]
     by_pattern = _leaves(Linkages.grow(scores @ scores.T, ward=False))
-    row, column = np.indices(scores.shape).reshape(2, -1)
+    cells = _cells(clusterings, partition, rows[by_pattern], samples)
+    return cells, _brackets(tree, order).assign(partition=partition.id)
+
+
+def _by_subtype(clusterings: Clusterings, partition: Partition) -> pd.DataFrame:
+    """The genes that are highest in each subtype, over the samples in the subtypes' order."""
+    rows, samples = clusterings.rows(partition), clusterings.clustered
+    means = centroids(clusterings.features.values[rows], partition.labels)
+    highest = np.argsort(-means.T, axis=1, kind="stable")[:, : 1 + HEATMAP_FEATURES // partition.k]
+    samples = samples[_shown(clusterings, HEATMAP_SAMPLES)]
+    samples = samples[np.argsort(partition.labels[samples], kind="stable")]
+    return _cells(clusterings, partition, rows[pd.unique(highest.ravel())], samples)
+
+
+def _cells(
+    clusterings: Clusterings, partition: Partition, rows: Indices, samples: Indices
+) -> pd.DataFrame:
+    features = clusterings.features
+    row, column = np.indices((len(rows), len(samples))).reshape(2, -1)
     cells = {
         "partition": partition.id,
         "row": row,
         "column": column,
-        "feature": features.names[rows[by_pattern]][row],
+        "feature": features.names[rows][row],
         "sample": features.samples[samples][column],
-        "value": _rounded(scores[by_pattern].ravel()),
+        "value": _rounded(features.standardised(rows)[:, samples].ravel()),
     }
-    return pd.DataFrame(cells), _brackets(tree, order).assign(partition=partition.id)
+    return pd.DataFrame(cells)
 
 
 def _leaves(tree: Linkages) -> Indices:
@@ -87,7 +109,7 @@ def _brackets(tree: Linkages, order: Indices) -> pd.DataFrame:
 
 
 def _shown(clusterings: Clusterings, most: int) -> Indices:
-    rng = generator(clusterings.dendrograms.method.seed, "figures")
+    rng = generator(clusterings.clusterer.method.seed, "figures")
     return at_most(most, len(clusterings.clustered), rng)
 
 

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from markergraph.analysis.expression import prepare
+from markergraph.analysis.samples.covariates import covariate_column, settle_covariates
 from markergraph.analysis.stats import Indices
 from markergraph.analysis.subtypes.categories import Categories
-from markergraph.analysis.subtypes.features import Features, gene_features
+from markergraph.analysis.subtypes.features import Features, adjustment_notes, gene_features
 from markergraph.model.inputs import Cohort, GeneSets, Ontology
 from markergraph.model.subtype_options import ModuleOptions
 from markergraph.model.subtypes import ModuleResult
@@ -24,7 +25,7 @@ def find_modules(
 ) -> ModuleResult:
     """Find the modules of Xu et al. (2006) in the Gene Ontology, or among flat gene sets."""
     cohort = cohort.remembering()
-    genes = gene_features(cohort, options.missing_values)
+    genes = gene_features(cohort, options.missing_values, options.adjust_for)
     floor = options.min_feature_genes or _scaled_floor(len(genes.names), options.feature_percent)
     categories = Categories.of(source, genes.names, least_size=floor, roots=options.root_terms)
 
@@ -66,12 +67,17 @@ def find_modules(
     return ModuleResult(
         cohort=cohort.name,
         missing_values=options.missing_values,
+        adjust_for=settle_covariates(cohort.samples, options.adjust_for),
         modules=modules,
         members=pd.DataFrame(members),
         robustness=pd.DataFrame(robustness),
         background=tuple(genes.names[categories.background].tolist()),
         findings=(_finding(cohort.name, modules, persists, floor, options),),
-        notes=(*_notes(genes, categories, source), prepare(cohort).preparation.note(cohort.name)),
+        notes=(
+            *_notes(genes, categories, source),
+            prepare(cohort).preparation.note(cohort.name),
+            *adjustment_notes(cohort, options.adjust_for),
+        ),
         methods=_methods(genes, categories, source, floor, options),
     )
 
@@ -203,7 +209,9 @@ def _methods(
         limits.append(f"at most {options.max_module_size} genes")
     if go and not options.root_terms:
         limits.append("no root term")
-    text = (
+    adjusted = ", ".join(map(covariate_column, options.adjust_for))
+    text = f"Each gene was replaced by its residuals on {adjusted}. " if adjusted else ""
+    text += (
         f"The top {options.feature_percent:g}% of {len(genes.names):,} genes by variance were "
         f"taken as feature genes (Xu et al. 2006). {kind} was tested for enrichment in them by the "
         f"hypergeometric test, against {len(categories.background):,} background genes. A module "

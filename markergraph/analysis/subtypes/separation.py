@@ -11,6 +11,7 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import linalg, special
 
 from markergraph.analysis.compiled import kernel
 from markergraph.analysis.stats import Labelling, Matrix, empirical_p
@@ -26,6 +27,7 @@ ROTATIONS = 199
 ROTATED_SAMPLES = 200
 COMPONENTS = 12
 PAIR_COMPONENTS = 5
+VALLEY_P = 0.01
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Separation:
     p: float = np.nan
 
     @property
-    def distinct(self) -> bool:
+    def apart(self) -> bool:
         return self.separation > self.needed
 
 
@@ -49,8 +51,9 @@ def leading_components(values: Matrix | Points, most: int = COMPONENTS) -> Point
     centred = values - values.mean(axis=1, keepdims=True)
     wide = len(centred) < centred.shape[1]
     products = centred @ centred.T if wide else centred.T @ centred
-    variances, axes = np.linalg.eigh(products.astype(np.float64))
-    variances, axes = variances[::-1][:most], axes[:, ::-1][:, :most]
+    largest = max(len(products) - most, 0), len(products) - 1
+    variances, axes = linalg.eigh(products.astype(np.float64), subset_by_index=largest)
+    variances, axes = variances[::-1], axes[:, ::-1]
     scores = centred.T @ axes if wide else axes * np.sqrt(np.maximum(variances, 0))
     return np.ascontiguousarray(scores, dtype=np.float64)
 
@@ -86,9 +89,25 @@ def weigh(points: Points, labels: Labelling, rng: np.random.Generator) -> Separa
         margin = FLAT_MARGIN * np.sqrt(1 / sizes[first] + 1 / sizes[second])
         needed = max(null.max(), FLAT_SEPARATION + margin)
         tested.append(Separation(separation, needed, low, high, p))
-        if not tested[-1].distinct:
+        if not tested[-1].apart:
             return tested[-1]
     return min(tested, key=lambda evidence: evidence.separation - evidence.needed)
+
+
+def has_valleys(points: Points, labels: Labelling) -> bool:
+    """Whether, for every two clusters, fewer samples lie midway than around either mean.
+
+    A skewed or flat cloud can pass for separated, but with one mode its middle is never the
+    thinnest. The three stretches are equally long, so each comparison is a sign test.
+    """
+    for first, second in combinations(range(labels.max() + 1), 2):
+        pair = (labels == first) | (labels == second)
+        own = leading_components(points[pair].T, PAIR_COMPONENTS)
+        places = _along_means(own, labels[pair] == second)
+        left, middle, right = np.histogram(places, [-1.5, -0.5, 0.5, 1.5])[0]
+        if special.bdtr(middle, middle + min(left, right), 0.5) > VALLEY_P:
+            return False
+    return True
 
 
 def _null(components: Points, rng: np.random.Generator) -> NDArray[np.float64]:

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+from markergraph.analysis.samples.covariates import covariate_column
 from markergraph.analysis.samples.sheet import TECHNICAL, TIED_P, described
 from markergraph.analysis.subtypes import agreement
 from markergraph.analysis.subtypes.features import Features
+from markergraph.analysis.subtypes.graph import COMPONENTS, VARIABLE_GENES
 from markergraph.analysis.subtypes.partitions import LISTED_MODULES, Clusterings, Partition
+from markergraph.analysis.subtypes.replication import SPLITS
 from markergraph.analysis.subtypes.separation import ROTATIONS
 from markergraph.model.errors import listed
 from markergraph.model.subtype_options import SubtypeOptions
-from markergraph.model.subtypes import SubtypeResult
+from markergraph.model.subtypes import DISTINCT, NONE, OVERLAPPING, SubtypeResult
 
 UNSTABLE = 0.6
+WEAK = 0.3
 CLOSELY_TIED = 0.5
+DESCRIBED_SUBTYPES = 8
 
 
 def findings(
@@ -24,38 +31,35 @@ def findings(
         for partition in clusterings.partitions
         if partition.kind in ("view", "markers") and partition.group != consensus.group
     ]
-    sentences = [f"The consensus of {consensus.name} {_verdict(result, consensus, options)}"]
-    if consensus.k == 1 and (divided := [partition.id for partition in others if partition.k > 1]):
-        sentences[0] = (
-            f"Subtypes show in {listed(divided)}, but not in all {consensus.name} at once."
+    levels = [partition for partition in clusterings.partitions if partition.kind == "level"]
+    batches, ties = _ties(result, [partition.id for partition in (consensus, *levels, *others)])
+    sentences = [_opening(result, consensus, others), *batches]
+    if result.adjust_for:
+        sentences[0] += (
+            f" Genes were adjusted for {listed(map(covariate_column, result.adjust_for))}."
         )
-    elif consensus.k == 1:
-        sentences[0] = (
-            f"No subtypes: on {consensus.name}, the samples of {result.cohort} vary without "
-            "falling into distinct groups."
-        )
-    if options.k and consensus.choice and not consensus.choice.evidence[options.k].distinct:
+    if options.k and consensus.choice and consensus.choice.k != options.k:
         alone = consensus.choice.k
-        sentences.append(
-            f"k = {options.k} was given, and not all of those clusters are distinct from each "
-            f"other; left open, k would be {alone if alone > 1 else 'none (no subtypes)'}."
-        )
+        if alone == 1 or consensus.grade != NONE:
+            best = alone if alone > 1 else "none (no subtypes)"
+            sentences.append(f"k = {options.k} was given; left open, k would be {best}.")
+    sentences += [_level(level) for level in levels]
+    if consensus.grade != NONE and consensus.k <= DESCRIBED_SUBTYPES:
+        own = result.subtypes[result.subtypes["partition"] == consensus.id]
+        sentences += [_portrait(row) for row in own.to_dict("records")]
     for partition in others:
         if partition.kind == "markers":
-            sentences.append(
-                f"The activity of {partition.name} {_verdict(result, partition, options)}"
-            )
-        elif partition.k > 1:
-            verdict = _verdict(result, partition, options)
+            sentences.append(f"The activity of {partition.name} {_verdict(result, partition)}")
+        elif partition.grade == DISTINCT:
+            verdict = _verdict(result, partition)
             sentences.append(f"{partition.id.capitalize()} ({partition.name}) {verdict}")
     if smooth := [
-        f"{view.id} ({view.name})" for view in others if view.kind == "view" and view.k == 1
+        f"{view.id} ({view.name})"
+        for view in others
+        if view.kind == "view" and view.grade != DISTINCT
     ]:
-        sentences.append(
-            f"The samples vary along {listed(smooth)} as a continuum, with no subtypes."
-        )
-    shown = [partition.id for partition in (consensus, *others)]
-    return (*sentences, *_agreement(result), *_ties(result, shown))
+        sentences.append(f"The samples vary along {listed(smooth)}, without distinct groups.")
+    return (*sentences, *_agreement(result), *ties)
 
 
 def notes(
@@ -65,7 +69,7 @@ def notes(
     modules, samples = result.modules, len(clusterings.features.samples)
     if modules.empty:
         said.append(
-            f"There is no module, so the consensus rests on {clusterings.partitions[0].name}."
+            "There is no module, so there are no views, and only genes describe the subtypes."
         )
     if len(clusterings.clustered) < samples:
         said.append(
@@ -86,8 +90,8 @@ def notes(
         )
     if len(modules) > LISTED_MODULES:
         said.append(
-            f"All {len(modules):,} modules are in the consensus; the first {LISTED_MODULES} also "
-            "have a partition of their own."
+            f"Of the {len(modules):,} modules, the first {LISTED_MODULES} have a score and a "
+            "partition of their own."
         )
     if unrelated is not None:
         tested = modules[modules["p_matched"].notna()]
@@ -102,21 +106,42 @@ def notes(
     return tuple(said)
 
 
-def methods(result: SubtypeResult, options: SubtypeOptions) -> str:
-    combined = "majority vote" if options.combine == "vote" else "co-association"
-    text = (
-        f"Samples were clustered on the centred genes of each module by {options.distance} "
-        f"distance and {options.linkage.replace('ward', 'Ward')} linkage, and the modules were "
-        f"combined by {combined}. "
-    )
-    if options.max_views > 1:
-        text += "Modules that arranged the samples alike formed a view. "
+def methods(result: SubtypeResult, clusterings: Clusterings, options: SubtypeOptions) -> str:
+    consensus = clusterings.partitions[0]
+    linkage = f"{options.linkage.replace('ward', 'Ward')} linkage"
+    if options.combine == "vote":
+        text = (
+            f"Samples were clustered on the centred genes of each module by {options.distance} "
+            f"distance and {linkage}, and the modules were combined by majority vote. "
+        )
+        rule = "the largest at which every two clusters were separated"
+    else:
+        counts = ", ".join(f"{count:,}" for count in VARIABLE_GENES)
+        sets = f"each half of the {counts} most variable genes"
+        text = (
+            "Features were centred and Pareto-scaled. On "
+            f"{consensus.name if consensus.group == clusterings.markers else sets}, samples were "
+            f"linked by their squared positive {options.distance} similarity in {COMPONENTS} "
+            "principal components, each scaled to the root of its standard deviation. The summed "
+            f"graph was divided by {linkage} and k-means on its two-step diffusion map, and the "
+            "clusters were refined by a Gaussian mixture with one shared covariance. "
+        )
+        rule = (
+            "the largest at which the clusters were barely linked, or else the smallest near the "
+            "peak of modularity"
+        )
+    if options.max_views > 1 and len(result.modules):
+        text += "Modules that arranged the samples alike formed a view, which was clustered alike. "
     text += (
         f"The number of subtypes was set to {options.k}. "
         if options.k
-        else f"The number of subtypes was the largest, up to {options.max_k}, at which every two "
-        f"clusters were further apart than in a flat distribution and than in all {ROTATIONS} "
-        "random rotations of their samples, which keep the genes' covariance. "
+        else f"The number of subtypes, at most {options.max_k}, was {rule}. "
+    )
+    text += (
+        "A partition was graded distinct if every two clusters had a valley between them and were "
+        f"further apart than in a flat distribution and in all {ROTATIONS} random rotations of "
+        "their samples; and else overlapping if it agreed beyond chance between halves of the "
+        f"cohort that shared no gene and no sample ({SPLITS} splits). "
     )
     text += (
         f"Stability was measured in {agreement.REPEATS} repeats on {agreement.REPEAT_SHARE:.0%} of "
@@ -131,17 +156,57 @@ def methods(result: SubtypeResult, options: SubtypeOptions) -> str:
     return text + f" The seed was {options.seed}."
 
 
-def _verdict(result: SubtypeResult, partition: Partition, options: SubtypeOptions) -> str:
+def _opening(result: SubtypeResult, consensus: Partition, others: list[Partition]) -> str:
+    if consensus.k > 1:
+        return f"The consensus of {consensus.name} {_verdict(result, consensus)}"
+    if divided := [partition.id for partition in others if partition.k > 1]:
+        return f"Subtypes show in {listed(divided)}, but not in the consensus of {consensus.name}."
+    return (
+        f"No subtypes: on {consensus.name}, the samples of {result.cohort} do not fall into groups."
+    )
+
+
+def _verdict(result: SubtypeResult, partition: Partition) -> str:
     if partition.k == 1:
-        return "is a continuum, with no subtypes."
+        return "shows no subtypes."
     sizes = result.subtypes["size"][result.subtypes["partition"] == partition.id].tolist()
     counts = ", ".join(f"{size:,}" for size in sizes[:-1]) + f" and {sizes[-1]:,}"
     stability = result.partitions.set_index("partition")["stability"][partition.id]
-    distinct = not options.k or (partition.choice and partition.choice.evidence[options.k].distinct)
-    text = f"gives {partition.k} {'subtypes' if distinct else 'clusters'} of {counts} samples"
+    groups = "clusters" if partition.grade == NONE else f"{partition.grade} subtypes"
+    text = f"gives {partition.k} {groups} of {counts} samples"
     if stability >= -1:
         text += f" (stability {stability:.2f}{', which is low' if stability < UNSTABLE else ''})"
-    return text + (". A cluster of one sample is an outlier." if sizes[-1] == 1 else ".")
+    text += "."
+    if partition.grade == OVERLAPPING:
+        text += (
+            f" They come back{' only weakly' if partition.replication < WEAK else ''} from other "
+            f"genes and samples (ARI {partition.replication:.2f}), and not every two have a valley "
+            "between them: they may be parts of a continuum."
+        )
+    elif partition.grade == NONE:
+        text += " They are no subtypes: they are not distinct, nor shown to come back."
+    return text + (" A cluster of one sample is an outlier." if sizes[-1] == 1 else "")
+
+
+def _level(level: Partition) -> str:
+    if level.id == "consensus_coarse":
+        return f"They form {level.k} distinct groups ({level.id}): {listed(level.subtypes)}."
+    return (
+        f"They divide further into {level.k} {level.grade} subtypes ({level.id}): "
+        f"{listed(level.subtypes, 16)}."
+    )
+
+
+def _portrait(row: dict[Any, Any]) -> str:
+    genes = [f"{side} in {row[side]}" for side in ("high", "low") if row[side]]
+    text = f"{row['subtype']} is {', and '.join(genes) or 'average'}."
+    if modules := [
+        f"{side}er in {names.split('; ')[0]}"
+        for side in ("high", "low")
+        if (names := row[f"modules_{side}"])
+    ]:
+        text += f" Against {row['rival']}, its nearest rival, it is {', and '.join(modules)}."
+    return text + (f" It goes with {row['clinical']}." if row["clinical"] else "")
 
 
 def _agreement(result: SubtypeResult) -> list[str]:
@@ -163,24 +228,27 @@ def _agreement(result: SubtypeResult) -> list[str]:
     return [text + "."]
 
 
-def _ties(result: SubtypeResult, shown: list[str]) -> list[str]:
+def _ties(result: SubtypeResult, shown: list[str]) -> tuple[list[str], list[str]]:
     """Subtypes that follow a column of the sheet may be that column, or a batch, in disguise."""
     ties = result.associations
     technical = ties["column"].map(lambda name: bool(TECHNICAL.search(name))).astype(bool)
     close = (ties["p"] <= TIED_P) & (technical | (ties["cramers_v"] >= CLOSELY_TIED))
     ties = ties[close & ties["partition"].isin(shown) & (ties["column"] != result.known_groups)]
-    batches: list[str] = []
-    others: list[str] = []
+    batches: dict[str, str] = {}
+    others: dict[str, str] = {}
     for column, tied in ties.groupby("column"):
         partition, strength = tied.loc[tied["cramers_v"].idxmax()][["partition", "cramers_v"]]
         tie = f"{described(str(column))} ({partition}, Cramér's V = {strength:.2f})"
-        (batches if TECHNICAL.search(str(column)) else others).append(tie)
-    sentences = (
-        [f"The subtypes may be technical: they follow {listed(batches)}."] if batches else []
+        (batches if TECHNICAL.search(str(column)) else others)[str(column)] = tie
+    adjusted = [covariate_column(name) for name in result.adjust_for]
+    remedy = ", ".join(f'"{name}"' for name in dict.fromkeys([*adjusted, *batches]))
+    warning = f"The subtypes may be technical: they follow {listed(batches.values())}. " + (
+        "That is so even after the adjustment, which removes only differences of the mean."
+        if set(batches) <= set(adjusted)
+        else f"Set adjust_for = [{remedy}] to remove that before clustering."
     )
-    if others:
-        sentences.append(
-            f"The subtypes follow the sheet's {listed(others)}. That is no discovery if such a "
-            "column marks batches."
-        )
-    return sentences
+    caution = (
+        f"The subtypes follow the sheet's {listed(others.values())}. If such a column marks "
+        "batches, name it in adjust_for."
+    )
+    return [warning] if batches else [], [caution] if others else []

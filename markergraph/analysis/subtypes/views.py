@@ -9,7 +9,7 @@ import numpy as np
 from markergraph.analysis.activity import standardise
 from markergraph.analysis.resampling import at_most, generator
 from markergraph.analysis.stats import Matrix, crossed, hypergeometric_tail
-from markergraph.analysis.subtypes.dendrograms import Group, KSelection, ModuleDendrograms
+from markergraph.analysis.subtypes.selection import Clusterer, Group, KSelection
 from markergraph.analysis.subtypes.separation import leading_components
 from markergraph.analysis.subtypes.trees import Linkages
 
@@ -20,30 +20,34 @@ MAX_GROUPS = 30
 EXCLUSION_P = 0.01
 
 
-def find_views(dendrograms: ModuleDendrograms, modules: int, most: int) -> list[Group]:
-    """Group the first sets of the dendrograms. Views with subtypes come first, then the larger."""
+def find_views(clusterer: Clusterer, modules: int, most: int) -> list[Group]:
+    """Group the first sets of the clusterer. Distinct views come first, then the larger."""
     if most == 1 or modules < 2:
         return [tuple(range(modules))] if modules else []
-    rng = generator(dendrograms.method.seed, "views")
-    values = dendrograms.values.take(
-        at_most(COMPARED_SAMPLES, dendrograms.values.shape[1], rng), axis=1
+    rng = generator(clusterer.method.seed, "views")
+    values = clusterer.values.take(
+        at_most(COMPARED_SAMPLES, clusterer.values.shape[1], rng), axis=1
     )
     groups = _alike(
-        np.array([_pattern(dendrograms, values[rows]) for rows in dendrograms.sets[:modules]])
+        np.array([_pattern(clusterer, values[rows]) for rows in clusterer.sets[:modules]])
     )
-    groups = _joined(dendrograms, sorted(groups, key=len, reverse=True)[:MAX_GROUPS])
-    has_subtypes = {group: dendrograms.choice(group).k > 1 for group in groups}
+    groups = _joined(clusterer, sorted(groups, key=len, reverse=True)[:MAX_GROUPS])
+    has_subtypes = {group: _has_subtypes(clusterer.choice(group)) for group in groups}
     views = [
         group
         for group in groups
-        if has_subtypes[group] or len(group) > 1 or _has_axis(values[dendrograms.sets[group[0]]])
+        if has_subtypes[group] or len(group) > 1 or _has_axis(values[clusterer.sets[group[0]]])
     ]
     return sorted(views, key=lambda view: (not has_subtypes[view], -len(view), view))[:most]
 
 
-def _pattern(dendrograms: ModuleDendrograms, values: Matrix) -> Matrix:
+def _has_subtypes(choice: KSelection) -> bool:
+    return choice.k > 1 and choice.evidence[choice.k].apart
+
+
+def _pattern(clusterer: Clusterer, values: Matrix) -> Matrix:
     """How alike each two samples are on a module's leading components, which leave out noise."""
-    points = leading_components(dendrograms.method.profiles(values), COMPARED_COMPONENTS)
+    points = leading_components(clusterer.method.profiles(values), COMPARED_COMPONENTS)
     points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-9)
     cosines = (points @ points.T)[np.triu_indices(len(points), 1)]
     pattern: Matrix = (cosines - cosines.mean()).astype(np.float32)
@@ -56,17 +60,18 @@ def _alike(patterns: Matrix) -> list[Group]:
     return [tuple(np.flatnonzero(labels == label).tolist()) for label in range(labels.max() + 1)]
 
 
-def _joined(dendrograms: ModuleDendrograms, groups: list[Group]) -> list[Group]:
+def _joined(clusterer: Clusterer, groups: list[Group]) -> list[Group]:
     """Join groups whose subtypes exclude each other, as when each subtype has its own module."""
-    choices = dict(zip(groups, dendrograms.choices(groups), strict=True))
-    divided = [group for group in groups if choices[group].k > 1]
+    choices = dict(zip(groups, clusterer.choices(groups), strict=True))
+    divided = [group for group in groups if _has_subtypes(choices[group])]
     pairs = {(a, b): _exclusion(choices[a], choices[b]) for a, b in combinations(divided, 2)}
     for a, b in sorted(pairs, key=pairs.__getitem__):
         if pairs[a, b] > EXCLUSION_P:
             break
         both, ks = tuple(sorted(a + b)), (choices[a].k, choices[b].k)
-        if max(ks) <= dendrograms.choice(both).k < ks[0] * ks[1]:
-            return _joined(dendrograms, [both, *(group for group in groups if group not in (a, b))])
+        joint = clusterer.choice(both)
+        if _has_subtypes(joint) and max(ks) <= joint.k < ks[0] * ks[1]:
+            return _joined(clusterer, [both, *(group for group in groups if group not in (a, b))])
     return groups
 
 

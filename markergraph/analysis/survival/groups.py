@@ -10,7 +10,7 @@ import pandas as pd
 
 from markergraph.analysis.samples.outcomes import Outcomes, restates_event
 from markergraph.analysis.samples.sheet import class_columns, described
-from markergraph.analysis.stats import SIGNIFICANT, Labelling, association
+from markergraph.analysis.stats import SIGNIFICANT, Z_95, Labelling, association
 from markergraph.analysis.survival.cox import fit
 from markergraph.analysis.survival.curves import Curve, ticks
 from markergraph.analysis.survival.logrank import corrected_tests, log_rank
@@ -31,6 +31,10 @@ class Grouping:
     """For each patient, a place among the subtypes, or -1."""
     subtypes: list[str]
     remark: str
+    confirming: bool = False
+    """Whether it was significant in the first cohort, and is now tested in the second."""
+    reference: str = ""
+    """The subtype that the first cohort's hazard ratios are against."""
 
     @classmethod
     def of(cls, id: str, kind: str, name: str, classes: pd.Series, outcomes: Outcomes) -> Grouping:
@@ -80,6 +84,7 @@ def _tests(
             "patients": (grouping.labels >= 0).sum(),
             "events": outcomes.event[grouping.labels >= 0].sum(),
             "remark": grouping.remark,
+            "planned": grouping.kind == "column" or grouping.confirming,
         }
         for grouping in groupings
     )
@@ -87,7 +92,13 @@ def _tests(
         remark = "No events, so there is no test." if len(outcomes) else "No follow-up."
         return tests.assign(p=np.nan, remark=remark)
     labels = np.array([grouping.labels for grouping in groupings])
-    tests = tests.join(corrected_tests(labels, outcomes, options.permutations, options.seed))
+    # The sheet's columns are one family of tests, and the partitions that were found another.
+    # Within that, those that were singled out beforehand answer only for each other.
+    column, planned = (tests["kind"] == "column").to_numpy(), tests["planned"].to_numpy()
+    rivals = (column[:, None] == column) & (planned | ~planned[:, None])
+    tests = tests.join(
+        corrected_tests(labels, outcomes, options.permutations, options.seed, rivals)
+    )
     unexplained = tests["p"].isna() & (tests["groups"] > 1)
     tests.loc[unexplained, "remark"] += " No event falls while two groups are at risk."
     if adjusted.terms:
@@ -131,18 +142,42 @@ def _confounders(patients: Patients, groupings: Sequence[Grouping], p: pd.Series
     return pd.DataFrame(rows, columns=columns).astype({"p_within": float})
 
 
+def _hazard_ratios(grouping: Grouping, outcomes: Outcomes) -> dict[int, dict[str, float | str]]:
+    """Of each group against the reference. A group without events has no finite ratio."""
+    labels = grouping.labels
+    places = np.unique(labels[outcomes.event & (labels >= 0)])
+    if len(places) < 2:
+        return {}
+    names = [grouping.subtypes[place] for place in places]
+    members = labels == places[:, None]
+    largest = int(members.sum(axis=1).argmax())
+    base = names.index(grouping.reference) if grouping.reference in names else largest
+    kept = members.any(axis=0)
+    model = fit(np.delete(members, base, axis=0)[:, kept].astype(float), outcomes.where(kept))
+    if model is None:
+        return {}
+    logs = np.insert(model.coefficients, base, 0)
+    reaches = np.insert(Z_95 * np.sqrt(model.covariance.diagonal()), base, np.nan)
+    return {
+        place: {"hazard_ratio": np.exp(log), "reference": names[base]}
+        | {"hazard_low": np.exp(log - reach), "hazard_high": np.exp(log + reach)}
+        for place, log, reach in zip(places, logs, reaches, strict=True)
+    }
+
+
 def _curves(
     outcomes: Outcomes, groupings: Sequence[Grouping], horizon: float
 ) -> dict[str, pd.DataFrame]:
     groups, steps, at_risk = [], [], []
     times = ticks(outcomes.time.max())
     for grouping in groupings:
+        ratios = _hazard_ratios(grouping, outcomes)
         for place, subtype in enumerate(grouping.subtypes):
             own = grouping.labels == place
             curve = Curve.of(outcomes.time[own], outcomes.event[own])
             key = {"partition": grouping.id, "subtype": subtype}
             counts = {"patients": own.sum(), "events": outcomes.event[own].sum()}
-            groups.append(key | counts | curve.summary(horizon))
+            groups.append(key | counts | curve.summary(horizon) | ratios.get(place, {}))
             steps.append(pd.DataFrame(key | curve.steps()))
             at_risk += [
                 key | {"time": time, "at_risk": count}

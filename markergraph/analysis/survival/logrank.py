@@ -33,9 +33,12 @@ def log_rank(labels: Labelling, outcomes: Outcomes) -> tuple[Floats, Floats]:
 
 
 def corrected_tests(
-    labels: Labelling, outcomes: Outcomes, permutations: int, seed: int
+    labels: Labelling, outcomes: Outcomes, permutations: int, seed: int, rivals: Mask | None = None
 ) -> pd.DataFrame:
-    """chi_square, p, p_corrected, test. The correction is the least P of shuffled outcomes."""
+    """chi_square, p, p_corrected, test. The correction is the least P of shuffled outcomes.
+
+    Each row of `rivals` marks the tests that one test is corrected for; without it, all are.
+    """
     chi_square, observed = log_rank(labels, outcomes)
     task = partial(_shuffled, labels, outcomes, permutations, seed)
     shuffles = run_each(task, range(0, permutations, SHUFFLES_A_TASK), "Shuffling the outcomes")
@@ -44,7 +47,11 @@ def corrected_tests(
     for column in np.flatnonzero(small):
         # Each run, the observed one too, is ranked among all the others.
         p[:, column] = p_from_count(count_reaching(-p[:, column], -p[:, column]) - 1, permutations)
-    corrected = np.maximum(empirical_p(-p[0], -p[1:].min(axis=1)), p[0])
+    corrected = p[0].copy()
+    for test, among in enumerate(np.ones((len(labels),) * 2, bool) if rivals is None else rivals):
+        if np.isfinite(chi_square[among]).sum() > 1:
+            least = p[1:, among].min(axis=1)
+            corrected[test] = max(float(empirical_p(-p[0, test], -least)), p[0, test])
     tests = pd.DataFrame({"chi_square": chi_square, "p": p[0], "p_corrected": corrected})
     tests["test"] = np.where(small, "permutation", "log-rank")
     return tests.where(tests["chi_square"].notna())

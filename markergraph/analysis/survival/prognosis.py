@@ -17,11 +17,12 @@ from markergraph.analysis.samples.covariates import (
 from markergraph.analysis.samples.outcomes import read_outcomes, restates_event
 from markergraph.analysis.samples.overlap import shared_by_follow_up, shared_by_profile
 from markergraph.analysis.samples.patients import identify
-from markergraph.analysis.stats import Indices
+from markergraph.analysis.stats import SIGNIFICANT, Indices
 from markergraph.analysis.subtypes import (
     MIN_SAMPLES,
     Method,
     assign_features,
+    features_alike,
     gene_features,
     marker_features,
 )
@@ -78,6 +79,11 @@ def analyse_survival(
         return analysis.run(cohort.remembering(), second and second.remembering())
 
 
+def _result(cohort: str, tables: Tables) -> SurvivalResult:
+    fields: dict[str, Any] = tables
+    return SurvivalResult(cohort=cohort, **fields)
+
+
 class _Analysis:
     def __init__(
         self,
@@ -103,20 +109,20 @@ class _Analysis:
 
         other = None
         if second is not None:
-            other, more = self.second_cohort(second, cohort)
+            other, more = self.second_cohort(second, cohort, _result(cohort.name, tables))
             tables = {name: pd.concat([tables.get(name), more.get(name)]) for name in tables | more}
         tables |= self.models(first, adjusted, groupings, rows, other)
-        fields: dict[str, Any] = tables
-        result = SurvivalResult(
-            cohort=cohort.name,
+        result = replace(
+            _result(cohort.name, tables),
             second_cohort="" if second is None else second.name,
             horizon=self.options.horizon,
-            **fields,
         )
+        findings, named = summary.findings(result, first, other)
         return replace(
             result,
-            findings=summary.findings(result, first, other),
-            notes=(*self.notes, *summary.notes(result)),
+            findings=findings,
+            named=named,
+            notes=(*self.notes, *summary.notes(result, first, other)),
             methods=summary.methods(result, first, adjusted, self.options),
         )
 
@@ -126,8 +132,11 @@ class _Analysis:
         self.notes += [*identify(cohort).notes, *notes] if len(outcomes) else []
         if not outcomes.events or not (assign or self.modules or self.markers is not None):
             return Patients(cohort, outcomes)
-        earlier = self.modules or self.subtypes
-        genes = gene_features(cohort, earlier.missing_values if earlier else "median")
+        earlier = self.subtypes or self.modules
+        genes, notes = (
+            features_alike(cohort, earlier) if earlier else (gene_features(cohort, "median"), [])
+        )
+        self.notes += notes
         markers = None if self.markers is None else marker_features(genes, self.markers)
         circular = markers is not None and groups_follow_outcome(self.mined_on, outcomes)
         return Patients(cohort, outcomes, genes, markers, circular)
@@ -198,10 +207,10 @@ class _Analysis:
         return found
 
     def rests_on_markers(self, partition: str) -> bool:
-        """Without modules, the consensus is that of the markers."""
+        """Without modules, the consensus, with its levels, is that of the markers."""
         assert self.subtypes is not None
         own = {MARKERS, *["consensus"] * self.subtypes.modules.empty}
-        return partition.removesuffix("_split") in own
+        return partition.split("_")[0] in own
 
     def add_signatures(self, tables: Tables, first: Patients, rows: dict[str, Indices]) -> None:
         if first.genes is None or self.subtypes is None or not self.options.random_signatures:
@@ -243,7 +252,9 @@ class _Analysis:
             return {}
         return cox_tables(Modelling(first, adjusted, modules, markers, self.options), second)
 
-    def second_cohort(self, cohort: Cohort, first: Cohort) -> tuple[Patients, Tables]:
+    def second_cohort(
+        self, cohort: Cohort, first: Cohort, found: SurvivalResult
+    ) -> tuple[Patients, Tables]:
         options = self.options_for(cohort, first)
         if len(cohort.samples) < MIN_SAMPLES:
             raise InputError(
@@ -264,7 +275,12 @@ class _Analysis:
         if self.subtypes is not None and patients.genes is not None:
             assigned = assign_features(patients.genes, cohort.name, self.subtypes)
             self.notes += assigned.notes
-        groupings = self.groupings(patients, assigned, options)
+        significant = set(found.tests["partition"][found.tests["p_corrected"] <= SIGNIFICANT])
+        references = found.groups.groupby("partition")["reference"].max()
+        groupings = [
+            replace(each, confirming=each.id in significant, reference=references.get(each.id, ""))
+            for each in self.groupings(patients, assigned, options)
+        ]
         return patients, group_tables(
             patients, groupings, self.adjusted(patients, options), options
         )
