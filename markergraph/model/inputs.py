@@ -19,6 +19,9 @@ Conditions = Mapping[str, object]
 """For each column, the value or the values that a sample may have."""
 
 NAME_PREFIX = "name_prefix"
+# A gene of a table of results is labelled once it has moved by a standard error.
+MIN_LABELLED_SCORE = 1.0
+CONTRAST = "contrast"
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,8 @@ class Cohort:
     """The file's own name for each row of the matrix; empty for a matrix made in Python."""
     scale: Scale | None = None
     """What the user said that the values are; None leaves it to be inferred."""
+    derived: tuple[str, ...] = ()
+    """The columns of `samples` that are subtypes found in these very samples."""
     _memory: dict[object, Any] | None = field(default=None, init=False, repr=False, compare=False)
 
     def __repr__(self) -> str:
@@ -146,6 +151,24 @@ class Cohort:
 class Labels:
     signs: pd.DataFrame
     """Int8 -1, 0 or 1. Rows by gene symbol, each once; columns by case sample."""
+
+
+@dataclass(frozen=True)
+class Differential:
+    """The results of a test of differential expression that was run elsewhere."""
+
+    table: pd.DataFrame
+    """gene, score, effect, p, q: each gene once, sorted.
+
+    `score` is signed, finite and on the scale of a z. `effect` is the log fold change, and `q` the
+    adjusted P; they and `p` are NaN where the file has none.
+    """
+
+    def labels(self) -> Labels:
+        """Each gene's sign, as the labels of a single case."""
+        scores = self.table.set_index("gene")["score"]
+        signs = scores.ge(MIN_LABELLED_SCORE).astype("int8") - scores.le(-MIN_LABELLED_SCORE)
+        return Labels(signs.astype("int8").to_frame(CONTRAST))
 
 
 @dataclass(frozen=True)
