@@ -78,7 +78,7 @@ def _check(plan: Plan, inputs: Inputs) -> None:
         named = (wanted.subtypes.known_groups, wanted.survival.strata)
         for column in filter(None, (*named, *(wanted.survival.compare or ()))):
             cohort.column(column)
-        read_covariates(cohort.samples, wanted.survival.covariates)
+        read_covariates(cohort.samples, (*wanted.modules.adjust_for, *wanted.survival.covariates))
 
 
 def _add_subtypes(draft: Draft, plan: SubtypePlan) -> None:
