@@ -119,7 +119,7 @@ def test_single_genes_are_the_best_by_welchs_t(first, edges):
 
 def test_random_sets_have_the_markers_sizes_and_differ_between_draws(first, edges):
     trained = learner(first, edges)
-    draws = trained.random()
+    draws = trained.random(trained.values.genes.genes)
     assert all(np.array_equal(draw.sets.sizes, trained.markers.sets.sizes) for draw in draws)
     assert len({draw.sets.members.tobytes() for draw in draws}) == 10
 

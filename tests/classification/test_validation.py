@@ -82,10 +82,13 @@ def test_few_markers_hold_where_the_groups_are_shuffled(first, second, edges, fo
 def test_a_marker_with_too_few_genes_is_passed_over_and_named(first, second, edges, found):
     lost = found.activity_genes.query("marker == 'shift-1'")["gene"][1:]
     fewer = replace(second, expression=second.expression.drop(lost, errors="ignore"))
-    result = classify(first, [fewer], edges, QUIET, quick(), found=found)
+    options = quick(ks=(50,), baselines=("random",))
+    result = classify(first, [fewer], edges, QUIET, options, found=found)
     assert any("passes over" in note and ": shift-1" in note for note in result.notes)
     row = result.validation.set_index("marker").loc["shift-1"]
     assert (row.genes_measured <= 1, np.isnan(row.auc), row.holds) == (True, True, False)
+    features = result.performance.query("k == 50").set_index("method")["features"]
+    assert features["random"] == features["markers"] < 50
     used = result.markers.query("cohort == @second.name")
     expected = {}
     for marker in found.markers.query("ranking == 'shift'").itertuples():

@@ -89,7 +89,7 @@ class Learner:
             "ridge": lambda: [self.ridge(genes)],
             "genes": lambda: [self.top_genes(self.most, genes)],
             "probes": lambda: [self.top_probes(self.values.probes)] if self.values.probes else [],
-            "random": self.random,
+            "random": lambda: self.random(genes),
             "greedy_mi": lambda: [self.greedy_mi()],
             "netcover": lambda: [self.netcover()],
         }
@@ -97,10 +97,16 @@ class Learner:
 
     def carry(self, learned: Learned, shared: Values) -> Learned:
         """What was learned, frozen, for a cohort that measures only the `shared` rows."""
-        on_all_genes = {"signature": self.signature, "ridge": self.ridge}
+        genes = shared.genes.genes
+        # These select no sets of their own: they match the markers that are left, or use all genes.
+        matched: dict[str, Callable[[], list[RankedSets]]] = {
+            "signature": lambda: [self.signature(genes)],
+            "ridge": lambda: [self.ridge(genes)],
+            "random": lambda: self.random(genes),
+        }
         return {
-            method: [on_all_genes[method](shared.genes.genes)]
-            if method in on_all_genes
+            method: matched[method]()
+            if method in matched
             else [draw.measured_in(shared.level(method).genes) for draw in draws]
             for method, draws in learned.items()
             if method != "probes" or shared.probes
@@ -148,10 +154,11 @@ class Learner:
             probes.genes, self._row_t(ExpressionCache(probes, self._cache.design)), self.most
         )
 
-    def random(self) -> list[RankedSets]:
+    def random(self, among: pd.Index) -> list[RankedSets]:
         """Sets as large as the markers, each gene signed by its direction in training."""
-        sizes = self.markers.sets.sizes
-        members = 2 * self.linked + (self._gene_t[self.linked] < 0)
+        sizes = self.markers.measured_in(among).sets.sizes
+        linked = np.intersect1d(self.linked, self._network.genes.get_indexer(among))
+        members = 2 * linked + (self._gene_t[linked] < 0)
         draws = []
         for draw in range(RANDOM_DRAWS):
             random = generator(self.options.seed, "random gene sets", draw)

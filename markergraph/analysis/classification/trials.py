@@ -98,7 +98,7 @@ class Trainer:
                     top = features.top(k)
                     slopes, intercept = fit_svm(activities[top], is_case, self.options.cost)
                     scores[:, draw, place] = slopes @ new_activities[:, top] + intercept
-            scored[method] = Scored(scores[0], scores[-1] > 0, max(draw.count for draw in draws))
+            scored[method] = Scored(scores[0], scores[-1] > 0, draws[0].count)
         return scored
 
     def leave_one_out(self, learned: Learned, is_case: Mask, values: Values) -> dict[str, Scored]:

@@ -92,10 +92,12 @@ def _verdict(tests: Sequence[Test], ks: Sequence[int]) -> tuple[str, str]:
 def validation_findings(validation: pd.DataFrame, found: MarkerResult) -> list[str]:
     """A sentence for each cohort, on the rankings that are worth reporting."""
     sentences = []
-    rows = validation[validation["marker"].isin(found.reported["name"])]
+    # Markers of a subgroup claim no difference between the groups.
+    claims = found.reported.query("ranking != 'subgroup'")
+    rows = validation[validation["marker"].isin(claims["name"])]
     for cohort, own in rows.groupby("cohort", sort=False):
         clauses = [_how_many_hold(str(name), of) for name, of in own.groupby("ranking", sort=False)]
-        sentences.append(f"In {cohort}, {'; '.join(clauses)}.")
+        sentences.append(f"In {cohort}, which was also mined itself, {'; '.join(clauses)}.")
     return sentences
 
 
@@ -105,12 +107,11 @@ def _how_many_hold(ranking: str, rows: pd.DataFrame) -> str:
     if tested.empty:
         return f"none of the {noun} has enough genes measured"
     which = f"{len(tested)} {noun}" + " with enough genes measured" * (len(tested) < len(rows))
-    again = tested["found_again"].sum()
-    again = f"{again} {'is' if again == 1 else 'are'} found again when it is mined"
-    if ranking == "subgroup":
-        # They claim no difference between the groups.
-        return f"of the {which}, {again}"
-    clause = f"{tested['holds'].sum()} of the {which} hold and {again}"
+    hold, again = tested[["holds", "found_again"]].sum()
+    clause = (
+        f"{hold} of the {which} hold{'s' * int(hold == 1)} and {again} "
+        f"{'is' if again == 1 else 'are'} found again"
+    )
     if ranking == "complex" and len(tested) > LEADING:
         holding, recurring = tested[["holds", "found_again"]].head(LEADING).sum()
         clause += f" (of the first {LEADING}: {holding} and {recurring})"
