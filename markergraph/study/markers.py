@@ -143,8 +143,7 @@ class Mining:
                 cohort = inputs.catalogue.get("cohort", self.chosen.cohort)
                 labelled = Labels(labels.signs[labels.signs.any(axis=1)])
                 contrast = inputs.use(_contrast(cohort, rule, labelled))
-                if not store.catalogue.holds(contrast.key):
-                    store.load([(contrast, lambda writer: write_labels(writer, labelled, cohort))])
+                store.keep(contrast, lambda writer: write_labels(writer, labelled, cohort))
             return seed_edges(store.cypher, network, contrast, self.chosen.min_score, min_support)
 
 
