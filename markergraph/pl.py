@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from markergraph.model.inputs import Cohort
+from markergraph.model.in_memory import CohortLike
 from markergraph.report.figures import markers
 from markergraph.report.figures.classification import auc_by_k, auc_differences, roc
 from markergraph.report.figures.complexes import complex_effects, complex_map
@@ -26,6 +26,7 @@ from markergraph.report.figures.subtypes import (
 )
 from markergraph.report.figures.survival import cox, kaplan_meier, random_signatures
 from markergraph.report.runs import Found, run_of
+from markergraph.study.cohorts import as_cohort
 from markergraph.study.inputs import Inputs
 from markergraph.study.marker_expression import marker_expression
 from markergraph.study.workspace import Workspace
@@ -54,7 +55,7 @@ __all__ = [
 def marker(
     result: Found,
     name: str,
-    cohort: Cohort | Workspace | None = None,
+    cohort: CohortLike | Workspace | None = None,
     *,
     panel: Literal["network", "heatmap"] | None = None,
     ax: Axes | None = None,
@@ -67,11 +68,12 @@ def marker(
     return markers.marker(result, name, _expression(result, cohort), panel=panel, ax=ax)
 
 
-def markers_overview(result: Found, cohort: Cohort | Workspace) -> Figure:
+def markers_overview(result: Found, cohort: CohortLike | Workspace) -> Figure:
     """The activity of each ranking's leading markers in every sample of `cohort`."""
     return markers.markers_overview(result, _expression(result, cohort))
 
 
-def _expression(result: Found, cohort: Cohort | Workspace | None) -> pd.DataFrame | None:
-    source = Inputs(cohort) if isinstance(cohort, Workspace) else cohort
-    return marker_expression(run_of(result), source)
+def _expression(result: Found, cohort: CohortLike | Workspace | None) -> pd.DataFrame | None:
+    if isinstance(cohort, Workspace):
+        return marker_expression(run_of(result), Inputs(cohort))
+    return marker_expression(run_of(result), None if cohort is None else as_cohort(cohort))

@@ -9,7 +9,7 @@ import pandas as pd
 from markergraph.loaders import columns as called
 from markergraph.loaders.arrange import genes_in_rows, resolved_rows
 from markergraph.loaders.decisions import Decisions
-from markergraph.loaders.expression import expression_of_frame, read_expression
+from markergraph.loaders.expression import expression_of_frame, matrix_of_anndata, read_expression
 from markergraph.loaders.files import fetched
 from markergraph.loaders.folders import patient_files
 from markergraph.loaders.joining import by_sample, with_second
@@ -22,6 +22,7 @@ from markergraph.loaders.sample_names import match
 from markergraph.loaders.sheets import Sheet, is_cls, read_cls, read_sheet, sheet_of
 from markergraph.loaders.words import fitting, printable
 from markergraph.model.errors import InputError, counted, listed
+from markergraph.model.in_memory import AnnData
 from markergraph.model.inputs import Cohort, GeneNames, Loaded
 from markergraph.model.sources import CohortSource
 
@@ -47,7 +48,7 @@ def load_cohort(
 
 def cohort_from_frames(
     name: str,
-    expression: pd.DataFrame | None,
+    expression: pd.DataFrame | AnnData | None,
     samples: pd.DataFrame | None = None,
     names: GeneNames | None = None,
     **options: Any,
@@ -57,7 +58,11 @@ def cohort_from_frames(
     Genes and samples may be named by the index or by a column.
     """
     source, decisions = CohortSource.of(expression=Path(), **options), Decisions()
-    matrix = None if expression is None else expression_of_frame(expression, None, source)
+    matrix = None
+    if isinstance(expression, pd.DataFrame):
+        matrix = expression_of_frame(expression, None, source)
+    elif expression is not None:
+        matrix = matrix_of_anndata(expression, source.layer)
     sheet = None
     if samples is not None:
         if not len(samples):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -115,11 +116,16 @@ def _h5ad(path: Path, layer: str | None) -> RawMatrix:
         raise
     except Exception as error:
         raise InputError(f"This is not a readable h5ad file ({error}).", path) from None
+    return matrix_of_anndata(data, layer, path)
+
+
+def matrix_of_anndata(data: Any, layer: str | None, path: Path | None = None) -> RawMatrix:
     # From anndata 0.14 on, X is the layer without a name.
     layers = {name: cells for name, cells in data.layers.items() if name}
     if (values := layers.get(layer) if layer else data.X) is None:
         advice = suggestion(layer or "X", layers)
         raise InputError(f"There is no layer '{layer or 'X'}'. Set `layer`. {advice}", path)
+    limits.check(data.n_obs * data.n_vars, limits.VALUES, "values", path)
     dense = values.toarray() if hasattr(values, "toarray") else values
     rows = text_frame(data.var.select_dtypes(exclude=["floating", "bool"]))
     rows = pd.concat(

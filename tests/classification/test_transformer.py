@@ -69,3 +69,31 @@ def test_mistakes_are_named(data, edges):
     ):
         with pytest.raises(InputError, match=message):
             transformer.fit(values, classes)
+
+
+def test_a_cohort_with_other_genes_is_scored_on_those_that_it_has(data, edges, second):
+    X, y = data
+    transformer = MarkerTransformer(edges, n_markers=3).fit(X, y)
+    whole = transformer.transform(X)
+    assert transformer.transform(X[X.columns[::-1]].assign(NEW=9)) == pytest.approx(whole, abs=1e-5)
+
+    lost, *rest = transformer.markers_[0]
+    standard = X.sub(X.median(axis=1), axis=0).apply(stats.zscore)
+    expected = sum(standard[gene[:-1]] * int(f"{gene[-1]}1") for gene in rest) / len(rest)
+    fewer = transformer.transform(X.drop(columns=lost[:-1]))
+    assert fewer[:, 0] == pytest.approx(expected.to_numpy(), abs=0.02)
+
+    with pytest.warns(UserWarning, match="linear values.*on its own samples"):
+        activity = transformer.transform(second.expression.T)[:, 0]
+    is_case = (second.samples["group"] == "tumor").to_numpy()
+    assert stats.ttest_ind(activity[is_case], activity[~is_case]).statistic > 3
+    with pytest.raises(InputError, match="needs 10 samples"):
+        transformer.transform(second.expression.T[:3])
+    with pytest.raises(InputError, match="X lacks"):
+        transformer.transform(X.rename(columns=str.lower))
+
+
+@pytest.mark.parametrize("random_state", [7, None, np.random.RandomState(0)])
+def test_scores_may_be_shares_and_any_random_state_is_taken(data, edges, random_state):
+    shares = MarkerTransformer(edges.assign(score=edges["score"] / 1000), random_state=random_state)
+    assert shares.fit(*data).markers_ == MarkerTransformer(edges).fit(*data).markers_

@@ -30,6 +30,9 @@ TRAITS = (
 @dataclass(frozen=True)
 class Reference:
     cohort: Cohort
+    """Its name and rows, without any sample."""
+    kinds: tuple[str, ...]
+    """What some of its samples hold."""
     preparation: Preparation
     scaler: Scaler
     usual: Floats
@@ -58,7 +61,10 @@ class Reference:
             (spread[0] / 1.3, spread[1] * 1.3),
             (slope[0] - margin, slope[1] + margin),
         ]
-        return cls(cohort, preparation, scaler, usual, np.array(allowed), traits[1])
+        own = cohort.expression.to_numpy().T
+        kinds = tuple(map(_kind, own[:: 1 + len(own) // JUDGED_SAMPLES]))
+        rows = cohort.take([], remember=False)
+        return cls(rows, kinds, preparation, scaler, usual, np.array(allowed), traits[1])
 
     def measure(self, new: Cohort) -> tuple[Standardised, Mask, list[str]]:
         """Standardised values, which of them are missing, and why each sample does not fit."""
@@ -68,8 +74,6 @@ class Reference:
             # A sample was centred on the genes that it has, which may be the brighter ones.
             has = ~missing[:, sample]
             prepared.values[has, sample] += np.median(fills[has]) - middle
-        own = self.cohort.expression.to_numpy().T
-        kinds = [_kind(each) for each in own[:: 1 + len(own) // JUDGED_SAMPLES]]
         traits = _traits(prepared, self.scaler)
         problems = []
         for column, found, own_traits in zip(
@@ -77,8 +81,8 @@ class Reference:
         ):
             if found < MIN_GENES * len(fills):
                 problem = f"has only {found:,} of the {len(fills):,} genes of {self.cohort.name}"
-            elif (kind := _kind(column)) not in kinds:
-                problem = f"holds {kind}, but {self.cohort.name} holds {mode(kinds)}"
+            elif (kind := _kind(column)) not in self.kinds:
+                problem = f"holds {kind}, but {self.cohort.name} holds {mode(self.kinds)}"
             else:
                 problem = self._oddity(own_traits)
             problems.append(problem)
