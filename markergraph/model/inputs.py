@@ -164,6 +164,19 @@ class Differential:
     adjusted P; they and `p` are NaN where the file has none.
     """
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """A whole table has scores and effects close to 0, and a filtered one a gap there."""
+        score, effect = self.table["score"].abs(), self.table["effect"].abs().dropna()
+        gaps = (len(s) >= 20 and s.quantile(0.01) > s.median() / 5 for s in (score, effect))
+        if not (score.quantile(0.01) > MIN_LABELLED_SCORE or any(gaps)):
+            return ()
+        return (
+            f"The table seems to hold only the significant or top genes ({len(score):,}). "
+            "Complexes will lack their weaker members, and are compared with the listed genes "
+            "alone. Export every gene that was tested.",
+        )
+
     def labels(self) -> Labels:
         """Each gene's sign, as the labels of a single case."""
         scores = self.table.set_index("gene")["score"]
@@ -179,6 +192,7 @@ class Loaded(Generic[T]):
     names: pd.DataFrame
     """name, symbol, outcome (matched, renamed, merged, kept or dropped), reason: each gene name."""
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 def conditions(where: Conditions | None) -> dict[str, list[str]]:
