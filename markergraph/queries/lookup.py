@@ -83,4 +83,4 @@ def examples(cypher: Cypher) -> dict[str, str]:
             [(marker)-[:ENRICHED_FOR]->(term) | term.name][0] AS term,
             [(marker)-[:SUPPORTED_BY]->(sample) | sample.name][0] AS patient,
             [(subtype)<-[:ASSIGNED_TO]-(sample) | sample.name][0] AS sample"""
-    return {name: value for name, value in cypher(statement)[0].items() if value}
+    return {name: value for name, value in dict(cypher(statement)[0]).items() if value}

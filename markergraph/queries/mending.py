@@ -78,7 +78,7 @@ class Mender(Writer):
                 differing.append((start, end, *values))
         edited, lost = [], []
         for start, end, *values in differing:
-            if twins := stored.get((start, end)):
+            if twins := stored.get((start, end), []):
                 edited.append([twins.pop()[0], dict(zip(names, values, strict=True))])
             else:
                 lost.append((start, end, *values))

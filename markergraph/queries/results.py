@@ -18,7 +18,8 @@ from markergraph.queries.tables import read_tables, write_tables
 
 
 def write_results(writer: Writer, run: Run, steps: Sequence[str]) -> None:
-    tables, values = {}, {}
+    tables: dict[str, pd.DataFrame] = {}
+    values = {}
     for step in steps:
         own, plain = _split(run.results[step])
         tables |= {f"{step}.{name}": table for name, table in own.items()}
@@ -39,7 +40,8 @@ def read_result(cypher: Cypher, run: Entry, step: str) -> Result:
     with sealed(cypher, run, name) as seal:
         text = cypher(statement, key=run.key, name=name)[0][0]
         seal.check({name: fingerprint(text)})
-        plain = {k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(text).items()}
+    plain = json.loads(text)
+    plain = {key: tuple(v) if isinstance(v, list) else v for key, v in plain.items()}
     return STEPS[step](**plain, **read_tables(cypher, run, f"{step}."))
 
 

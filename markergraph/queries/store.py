@@ -301,6 +301,6 @@ def _entry(properties: dict[str, Any]) -> Entry:
         stored: Any = values.pop(name, None)
         with suppress(TypeError, ValueError):
             values[name] = dict(json.loads(stored)) if name in JSON_PROPERTIES else tuple(stored)
-    entry = Entry(**{"name": "", "checksum": ""} | values)
+    entry = Entry(name=values.pop("name", ""), checksum=values.pop("checksum", ""), **values)
     vars(entry)["key"] = properties["key"]
     return entry
