@@ -17,19 +17,23 @@ T = TypeVar("T")
 
 
 class Inputs:
-    """Remembers what was asked for in `used`. `fresh` holds inputs just read from their files."""
+    """Remembers what was asked for in `used`.
+
+    `fresh` holds inputs that were just read, a network among them from `lowest_score` up.
+    """
 
     def __init__(
         self,
         workspace: Workspace,
         catalogue: Catalogue | None = None,
         fresh: Mapping[int, object] | None = None,
+        lowest_score: int = 0,
     ) -> None:
         self.workspace = workspace
         self.catalogue = catalogue or workspace.catalogue()
         self.used: dict[int, Entry] = {}
         self._values = dict(fresh or {})
-        self._lowest_score = 0
+        self._lowest_score = lowest_score
 
     def use(self, entry: Entry) -> Entry:
         return self.used.setdefault(entry.key, entry)
@@ -46,7 +50,7 @@ class Inputs:
             return stored.read_network(cypher, entry, min_score)
 
         if min_score < self._lowest_score:
-            del self._values[self.catalogue.get("network").key]
+            self._values.pop(self.catalogue.get("network").key, None)
         edges = self._read("network", None, read).edges
         return edges[edges["score"] >= min_score].reset_index(drop=True)
 

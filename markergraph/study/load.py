@@ -107,7 +107,7 @@ def load_all(
         staying = [entry for entry in store.catalogue.entries if entry not in leaving]
         catalogue = Catalogue((*staying, *(entry for entry, _ in loaded)))
         _check_gene_overlap(store, catalogue, loaded)
-        inputs = Inputs(workspace, catalogue, values)
+        inputs = Inputs(workspace, catalogue, values, min_score)
         if check:
             check(inputs)
         if loaded:

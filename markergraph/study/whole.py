@@ -8,7 +8,7 @@ from markergraph.model.progress import log
 from markergraph.model.run import Run
 from markergraph.study.inputs import Inputs
 from markergraph.study.load import load_all
-from markergraph.study.markers import Classifying
+from markergraph.study.markers import Classifying, Mining
 from markergraph.study.outputs import check_folder, write_outputs
 from markergraph.study.plan import Plan, SubtypePlan, read_plan
 from markergraph.study.runs import Draft
@@ -36,7 +36,11 @@ def run(
     if out is not None and (steps := _steps(plan)):
         files = (path for request in plan.requests for path in request.files)
         check_folder(Path(out), steps, files, overwrite=overwrite)
-    inputs = load_all(workspace, plan.requests, drop_runs=drop_runs, check=partial(_check, plan))
+    min_score = next((s.chosen.min_score for s in plan.marker_steps if isinstance(s, Mining)), 0)
+    check = partial(_check, plan)
+    inputs = load_all(
+        workspace, plan.requests, drop_runs=drop_runs, check=check, min_score=min_score
+    )
     draft = Draft(inputs, name, simulated=plan.simulated)
     for step in plan.marker_steps:
         step.add_to(draft)
