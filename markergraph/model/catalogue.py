@@ -13,11 +13,13 @@ from typing import Any, Literal
 from markergraph.model.errors import InputError, listed, suggestion
 from markergraph.model.version import __version__
 
-Kind = Literal["genes", "network", "ontology", "sets", "cohort", "labels", "contrast", "run"]
+Kind = Literal[
+    "genes", "network", "ontology", "sets", "cohort", "labels", "differential", "contrast", "run"
+]
 
 # A workspace has at most one of each of these, and it is named after its kind.
 SINGLE_KINDS: tuple[Kind, ...] = ("genes", "network", "ontology")
-LOADED_KINDS: tuple[Kind, ...] = (*SINGLE_KINDS, "sets", "cohort", "labels")
+LOADED_KINDS: tuple[Kind, ...] = (*SINGLE_KINDS, "sets", "cohort", "labels", "differential")
 
 
 def digest(*parts: object) -> str:

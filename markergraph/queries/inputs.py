@@ -9,7 +9,15 @@ import pandas as pd
 
 from markergraph.model.catalogue import Entry, Kind
 from markergraph.model.errors import counted
-from markergraph.model.inputs import Cohort, GeneNames, GeneSets, Labels, Network, Ontology
+from markergraph.model.inputs import (
+    Cohort,
+    Differential,
+    GeneNames,
+    GeneSets,
+    Labels,
+    Network,
+    Ontology,
+)
 from markergraph.model.progress import log
 from markergraph.queries.captions import CAPTION, sample_captions
 from markergraph.queries.database import Cypher
@@ -184,14 +192,18 @@ def read_cohort(cypher: Cypher, entry: Entry) -> Cohort:
 
 
 def write_labels(writer: Writer, labels: Labels, cohort: Entry | None = None) -> None:
+    if cohort:
+        writer.links("OF", writer.entry(), writer.entry(cohort.key))
+    else:
+        _write_samples(writer, "CASE_OF", pd.DataFrame(index=labels.signs.columns))
+    _write_signs(writer, labels)
+
+
+def _write_signs(writer: Writer, labels: Labels) -> None:
     """`up` and `down` hold positions in the contrast's list of `cases`."""
     symbols, cases, signs = labels.signs.index, labels.signs.columns, labels.signs.to_numpy()
     statement = "MATCH (contrast:Markergraph {key: $key}) SET contrast.cases = $cases"
     writer.cypher(statement, key=writer.owner, cases=cases.tolist())
-    if cohort:
-        writer.links("OF", writer.entry(), writer.entry(cohort.key))
-    else:
-        _write_samples(writer, "CASE_OF", pd.DataFrame(index=cases))
     writer.links(
         "LABELLED",
         symbols.map(writer.genes(symbols)),
@@ -221,6 +233,16 @@ def read_labels(cypher: Cypher, entry: Entry) -> Labels:
     return labels
 
 
+def write_differential(writer: Writer, results: Differential) -> None:
+    write_tables(writer, {"results": results.table})
+    _write_signs(writer, results.labels())
+
+
+def read_differential(cypher: Cypher, entry: Entry) -> Differential:
+    read_labels(cypher, entry)  # They seed the search, so they must be as they were written.
+    return Differential(read_table(cypher, entry, "results"))
+
+
 READERS: dict[Kind, Callable[[Cypher, Entry], Any]] = {
     "genes": read_gene_names,
     "network": read_network,
@@ -228,6 +250,7 @@ READERS: dict[Kind, Callable[[Cypher, Entry], Any]] = {
     "sets": read_gene_sets,
     "cohort": read_cohort,
     "labels": read_labels,
+    "differential": read_differential,
     "contrast": read_labels,
 }
 

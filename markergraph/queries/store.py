@@ -41,6 +41,7 @@ LABELS: dict[Kind, str] = {
     "sets": "Input:GeneSets",
     "cohort": "Input:Cohort",
     "labels": "Input:Contrast",
+    "differential": "Input:Contrast",
     "contrast": "Input:Contrast",
     "run": "Run",
 }

@@ -8,7 +8,15 @@ from typing import TypeVar, cast
 import pandas as pd
 
 from markergraph.model.catalogue import Catalogue, Entry, Kind
-from markergraph.model.inputs import Cohort, Conditions, GeneSets, Labels, Network, Ontology
+from markergraph.model.inputs import (
+    Cohort,
+    Conditions,
+    Differential,
+    GeneSets,
+    Labels,
+    Network,
+    Ontology,
+)
 from markergraph.queries import inputs as stored
 from markergraph.queries.database import Cypher
 from markergraph.study.workspace import Workspace
@@ -62,6 +70,9 @@ class Inputs:
 
     def labels(self, name: str) -> Labels:
         return self._read("labels", name, stored.read_labels)
+
+    def differential(self, name: str | None) -> Differential:
+        return self._read("differential", name, stored.read_differential)
 
     def _read(self, kind: Kind, name: str | None, read: Callable[[Cypher, Entry], T]) -> T:
         entry = self.use(self.catalogue.get(kind, name))

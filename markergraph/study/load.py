@@ -71,7 +71,7 @@ def load(
 ) -> Entry:
     """Load one input, unless it is stored already. One that was changed in the graph is repaired.
 
-    `kind` is network, ontology, genes, sets, cohort or labels, and the last three need a `name`.
+    `kind` is network, ontology or genes, or, with a `name`, cohort, differential, labels or sets.
     The keywords are the keys of that kind's section in a study file. An input that stored runs
     depend on is replaced only with `drop_runs`, which drops them.
     """
@@ -214,7 +214,9 @@ def _read(
         names = read.value if entry.kind == "genes" else names
         summary = handling.summary(read.value)
         log.info("Read the %s: %s. %s", entry, summary, " ".join(read.notes))
-        loaded.append((replace(entry, summary=summary, notes=read.notes), read))
+        for warning in read.warnings:
+            log.warning(warning)
+        loaded.append((replace(entry, summary=summary, notes=read.notes + read.warnings), read))
     return loaded
 
 
@@ -226,7 +228,7 @@ def _check_gene_overlap(
     references = [*catalogue.of_kind("network"), *catalogue.of_kind("ontology")]
     for entry, _ in loaded:
         genes = symbols[entry.key]
-        if entry.kind not in ("cohort", "labels") or not genes or not references:
+        if entry.kind not in ("cohort", "labels", "differential") or not genes or not references:
             continue
         if not any(
             genes & symbols[other.key]
