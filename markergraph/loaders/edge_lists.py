@@ -99,9 +99,7 @@ def read_edge_list(table: Table, source: NetworkSource) -> Links:
         if len(columns) == 3:
             lines.append(block.lines[keep].astype(np.int32))
             scores.append(read_scores(block.column(2).filter(keep), lines[-1], numbers, table.path))
-    if not len(nodes):
-        raise InputError("No row names two genes.", table.path)
-    if not scores:
+    if not (scores and len(nodes)):
         return Links(nodes, np.hstack(ends), None, tuple(notes))
     top = source.top_score or (FULL if nodes.str.match(r"\d+\.").all() else None)
     scaled = scaled_scores(np.concatenate(scores), np.concatenate(lines), top, table.path)

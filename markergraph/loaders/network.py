@@ -21,6 +21,8 @@ from markergraph.model.sources import NetworkSource
 def load_network(source: NetworkSource, names: GeneNames | None = None) -> Loaded[Network]:
     source = fetched(source)
     links = _read_links(source)
+    if not len(links.nodes):
+        raise InputError("No row names two genes.", source.links)
     if links.symbols is None:
         proteins = protein_names(links.nodes, source)
         written = links.nodes if proteins is None else proteins

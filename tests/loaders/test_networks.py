@@ -199,3 +199,8 @@ def test_strings_ids_name_genes_where_they_are_not_ids_of_proteins(write):
     names = load_gene_names(own_gene_names(source(4932, "YAL001C"))).value
     found = resolve(pd.Series(["YAL001C", *(f"Q{at}" for at in range(9))]), names, None)
     assert list(found.symbols[:2]) == ["TFC3", "Q0"]
+
+
+def test_a_sif_file_of_small_molecules_alone_is_refused(write):
+    with pytest.raises(InputError, match="No row names two genes"):
+        edges(write("CHEBI:1 binds TP53\n", "net.sif"))

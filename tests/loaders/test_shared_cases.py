@@ -17,6 +17,17 @@ from markergraph.model.errors import InputError
 pytestmark = pytest.mark.slow
 
 
+def test_genes_named_by_strings_ids_give_the_planted_marker(shared, workspace, tmp_path):
+    case = shutil.copytree(shared / "cases/few-network-genes", tmp_path / "case")
+    (case / "study.toml").write_text(
+        '[network]\nlinks = "links.txt"\ninfo = "info.txt"\n'
+        '[cohorts.c]\nexpression = "m.tsv"\nsamples = "s.tsv"\n'
+        '[markers]\ncase = "mutant"\ncontrol = "WT"\n'
+    )
+    markergraph.run(workspace, case / "study.toml", tmp_path / "out")
+    assert "ABC10" in (tmp_path / "out/markers.tsv").read_text().splitlines()[1]
+
+
 def test_each_case_is_read_rightly(shared, hgnc, tmp_path, monkeypatch):
     monkeypatch.chdir(shared / "cases")
 
