@@ -5,6 +5,7 @@ Every table is sorted, so that nothing downstream depends on the order of a file
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, TypeVar, cast
@@ -19,6 +20,8 @@ Conditions = Mapping[str, object]
 """For each column, the value or the values that a sample may have."""
 
 NAME_PREFIX = "name_prefix"
+SUBTYPE_COLUMN = re.compile(r"(.+/)?(consensus(_coarse|_fine)?|view\d+|M\d+|markers)", re.I)
+"""The partitions that can stand for a column, each perhaps after the name of its run."""
 # A gene of a table of results is labelled once it has moved by a standard error.
 MIN_LABELLED_SCORE = 1.0
 CONTRAST = "contrast"
@@ -71,7 +74,7 @@ class Cohort:
     scale: Scale | None = None
     """What the user said that the values are; None leaves it to be inferred."""
     derived: tuple[str, ...] = ()
-    """The columns of `samples` that are subtypes found in these very samples."""
+    """The columns of `samples` that are subtypes, made from these samples' own expression."""
     _memory: dict[object, Any] | None = field(default=None, init=False, repr=False, compare=False)
 
     def __repr__(self) -> str:
@@ -95,6 +98,11 @@ class Cohort:
         sheet = self.samples.assign(patient=patients)
         return replace(self, samples=sheet)._with_memory(self._memory)
 
+    def with_subtypes(self, column: str, subtypes: pd.Series) -> Cohort:
+        sheet = self.samples.assign(**{column: subtypes})
+        added = replace(self, samples=sheet, derived=(*self.derived, column))
+        return added._with_memory(self._memory)
+
     def _with_memory(self, memory: dict[object, Any] | None) -> Cohort:
         object.__setattr__(self, "_memory", memory)
         return self
@@ -112,6 +120,8 @@ class Cohort:
             names = self.samples.index.to_series().astype("str")
             return names.str.extract(r"^([A-Za-z]*)", expand=False).rename(NAME_PREFIX)
         advice = suggestion(name, self.samples.columns)
+        if SUBTYPE_COLUMN.fullmatch(name):
+            advice = f"For subtypes, first run `markergraph subtypes` or `assign`. {advice}"
         raise InputError(f"The sample sheet of {self.name} has no column '{name}'. {advice}")
 
     def having(self, column: str, values: Iterable[object]) -> pd.Series:

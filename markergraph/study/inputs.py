@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import pandas as pd
 
@@ -19,6 +19,7 @@ from markergraph.model.inputs import (
 )
 from markergraph.queries import inputs as stored
 from markergraph.queries.database import Cypher
+from markergraph.study.subtype_columns import SubtypeColumns
 from markergraph.study.workspace import Workspace
 
 T = TypeVar("T")
@@ -40,17 +41,23 @@ class Inputs:
         self.workspace = workspace
         self.catalogue = catalogue or workspace.catalogue()
         self.used: dict[int, Entry] = {}
+        self.subtypes = SubtypeColumns(self)
         self._values = dict(fresh or {})
         self._lowest_score = lowest_score
 
     def use(self, entry: Entry) -> Entry:
         return self.used.setdefault(entry.key, entry)
 
-    def cohort(self, name: str | None, where: Conditions | None = None) -> Cohort:
-        """Its analyses share one preparation of each choice of samples."""
+    def cohort(
+        self, name: str | None, where: Conditions | None = None, *options: Mapping[str, Any]
+    ) -> Cohort:
+        """Its analyses share one preparation of each choice of samples.
+
+        Subtypes that `where` or the `options` name become columns of its sheet.
+        """
         cohort = self._read("cohort", name, stored.read_cohort).remembering()
         self._values[self.catalogue.get("cohort", name).key] = cohort
-        return cohort.where(where)
+        return self.subtypes.added_to(cohort, where or {}, *options).where(where)
 
     def edges(self, min_score: int) -> pd.DataFrame:
         def read(cypher: Cypher, entry: Entry) -> Network:
