@@ -87,6 +87,20 @@ def labels(
 
 
 @app.command()
+@command(sources.DifferentialSource)
+def differential(
+    workspace: Any,
+    name: Name,
+    table: File,
+    drop_runs: DropRuns = False,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Load a table of results: DESeq2, edgeR, limma, GEO2R, scanpy or GSEA's .rnk."""
+    _load(workspace, "differential", name, json, table=table, drop_runs=drop_runs, **options)
+
+
+@app.command()
 @command()
 def sets(
     workspace: Any, name: Name, sets: File, drop_runs: DropRuns = False, json: Json = False

@@ -187,6 +187,34 @@ QUANTIFIERS = (
     ),
 )
 
+# Tables of results
+
+# DESeq2 and PyDESeq2, edgeR, limma and GEO2R, scanpy, Seurat, and then what people rename them to.
+RESULTS = {
+    "effect": (
+        *("log2foldchange", "logfc", "logfoldchanges", "avglog2fc", "avglogfc", "log2fc", "lfc"),
+        *("logfoldchange", "log2ratio"),
+    ),
+    "ratio": ("foldchange", "fc"),
+    "se": ("lfcse",),
+    "statistic": ("stat", "t", "waldstats", "statistic", "tstat", "tstatistic", "z", "zscore"),
+    "unsigned": ("f", "lr"),
+    "score": ("scores", "score", "metric"),
+    "p": ("pvalue", "pvals", "pval", "pvalues", "p"),
+    "log_p": ("log10pvalue", "log10p", "neglog10p"),
+    "q": (
+        *("padj", "fdr", "adjpval", "pvalsadj", "pvaladj", "qvalue", "qval", "adjpvalue"),
+        *("adjustedpvalue", "padjust", "fwer"),
+    ),
+    "mean": ("basemean", "logcpm", "aveexpr"),
+}
+COMPARISON = ("group", "cluster", "contrast", "comparison")
+# Scripts for volcano plots add a column of these, and often call it `group`.
+VERDICT = (
+    r"(.*[\W_])?(up|down|sig|(not?|non|un)[\W_]?(sig|diff|change|de)).*"
+    r"|n\.?s\.?|no[nt]?e?|stable|na|"
+)
+
 # Networks
 
 # The two columns of genes have one of these names, with a 1 and a 2 or an A and a B in it.

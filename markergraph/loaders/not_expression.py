@@ -58,7 +58,8 @@ def only_samples(matrix: RawMatrix, decisions: Decisions) -> RawMatrix:
     if (~other).sum() < 1 + tests.any():
         raise InputError(
             f"This is a table of test results or summaries ({listed(matrix.columns[other], 5)}), "
-            "not of samples. Give the matrix that it was computed from.",
+            "not of samples. Give the matrix that it was computed from, or load test results with "
+            "`markergraph load differential NAME FILE` or as `table` in [differential.NAME].",
             matrix.path,
             matrix.header_line,
         )

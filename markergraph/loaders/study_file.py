@@ -8,7 +8,7 @@ from typing import Any
 from markergraph.loaders.text import whole_text
 from markergraph.model.errors import InputError
 
-HOLD_NAMES = ("cohorts", "labels", "sets", "where")
+HOLD_NAMES = ("cohorts", "labels", "differential", "sets", "where")
 # Comments and quoted text, so that neither is mistaken for the other.
 QUOTED = re.compile(r"""#.*|'[^']*'|"(?:[^"\\]|\\.)*\"""")
 # "data\new\table.tsv" is valid TOML, but holds a line break and a tab.

@@ -125,3 +125,17 @@ class LabelsSource(Source):
     labels: Path = option("A matrix of genes by cases, each cell -1, 0 or 1, or -, 0 or +.")
     genes_in: Side | None = option(GENES_IN, None)
     worksheet: str | None = option(WORKSHEET, None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DifferentialSource(Source):
+    table: Path = option("Results of DESeq2, edgeR, limma, GEO2R or scanpy, or GSEA's .rnk.")
+    group: str | None = option("The group to read, in a table of several.", None)
+    reverse: bool = option("Swap up and down, for a table of control against case.", False)
+    platform: Path | None = option("A table that gives the gene of each probe or transcript.", None)
+    gene_column: str | None = option("The column of gene names.", None)
+    effect_column: str | None = option("The column of log fold changes.", None)
+    p_column: str | None = option("The column of unadjusted P values.", None)
+    score_column: str | None = option("A signed score to rank by, in place of P.", None)
+    worksheet: str | None = option(WORKSHEET, None)
+    decimal: Decimal | None = option(DECIMAL, None)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from markergraph.loaders.cohort import load_cohort
+from markergraph.loaders.differential import load_differential
 from markergraph.loaders.gene_sets import load_gene_sets
 from markergraph.loaders.genes import load_gene_names
 from markergraph.loaders.labels import load_labels
@@ -61,5 +62,11 @@ KINDS: dict[Kind, Handling] = {
         lambda _, source, names: load_labels(source, names),
         stored.write_labels,
         lambda labels: "{:,} genes, {:,} cases".format(*labels.signs.shape),
+    ),
+    "differential": Handling(
+        sources.DifferentialSource,
+        lambda _, source, names: load_differential(source, names),
+        stored.write_differential,
+        lambda results: f"results for {len(results.table):,} genes",
     ),
 }

@@ -22,7 +22,12 @@ from markergraph.study.load import Request
 from markergraph.study.markers import Classifying, Mining
 
 SINGLE: dict[str, Kind] = {"genes": "genes", "network": "network", "ontology": "ontology"}
-NAMED: dict[str, Kind] = {"cohorts": "cohort", "labels": "labels", "sets": "sets"}
+NAMED: dict[str, Kind] = {
+    "cohorts": "cohort",
+    "labels": "labels",
+    "differential": "differential",
+    "sets": "sets",
+}
 # Keys that sit in an input's section but belong to the run, as the input is stored whole.
 RUN_KEYS: dict[Kind, list[str]] = {"network": ["min_score"], "cohort": ["where"]}
 
@@ -53,7 +58,7 @@ def read_plan(path: Path) -> Plan:
     study = read_study_file(path)
     with _section(path, None):
         refuse_unknown(study, [*SINGLE, *NAMED, "markers", "subtypes", "simulated"], "section")
-        if not study.get("cohorts") and not study.get("labels"):
+        if not any(study.get(key) for key in ("cohorts", "labels", "differential")):
             raise InputError("There is no cohort. Add a section such as [cohorts.my_cohort].")
     singles = {key: kind for key, kind in SINGLE.items() if key in study}
     if isinstance(network := study.get("network"), dict) and list(network) == RUN_KEYS["network"]:
