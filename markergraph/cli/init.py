@@ -15,7 +15,9 @@ from markergraph.model.sources import CohortSource
 @command(CohortSource, skip=("download",))
 def init(
     workspace: Any,
-    expression: Annotated[Path, typer.Argument(help="The expression matrix, or a folder of samples.")],
+    expression: Annotated[
+        Path, typer.Argument(help="The expression matrix, or a folder of samples.")
+    ],
     samples: Annotated[Path | None, typer.Argument(help="The sample sheet.")] = None,
     out: Annotated[Path, typer.Option("--out", "-o", help="The file to write.")] = Path(
         "study.toml"

@@ -44,8 +44,8 @@ TERMS = (
     (
         "Overlapping",
         r"[Oo]verlapping",
-        "The division comes back from other genes and samples, but has no clear gaps: it may be a "
-        "continuum cut into parts. Distinct subtypes have such gaps.",
+        "The division comes back from other genes and samples, but may be a continuum cut into "
+        "parts. Distinct subtypes have a clear gap between every two.",
     ),
     ("Partition", r"[Pp]artition", "Any one way of dividing the samples into groups."),
     (

@@ -51,9 +51,6 @@ def awkward_study():
     modules = find_modules(tumours, ontology, ModuleOptions())
     known = SubtypeOptions(known_groups="planted_growth", null_sets=20, null_modules=2)
     subtypes = find_subtypes(tumours, modules, known, core)
-    if subtypes.scores.empty:
-        scores = subtypes.heatmaps.groupby(["partition", "sample"], as_index=False)["value"].mean()
-        subtypes = replace(subtypes, scores=scores.set_axis(["module", "sample", "score"], axis=1))
     quick = SurvivalOptions(permutations=100, random_signatures=20, cox_modules=2)
     files = {"/home/secret-folder/matrix.tsv": CHECKSUM, r"C:\secret-folder\sheet.csv": CHECKSUM}
     run = Run(

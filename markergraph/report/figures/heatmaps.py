@@ -57,6 +57,7 @@ Z_SCORES = Shading(
     -3, 3, _blend("z", "#053f66", DOWN, "#86bcdd", "#f4f4f4", "#f2ac78", UP, "#7f3000")
 )
 ACTIVITY = Shading(-2, 2, _blend("activity", DOWN, "#86bcdd", "#f4f4f4", "#f2ac78", UP))
+MEANS = Shading(-1, 1, _blend("means", "#4a9fd1", "#86bcdd", "#f4f4f4", "#f2ac78", "#e58440"))
 SHARES = Shading(0, 1, _blend("share", "#f1f3f5", "#7f93a8", INK))
 
 

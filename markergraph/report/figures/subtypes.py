@@ -15,7 +15,7 @@ from markergraph.model.subtypes import NONE
 from markergraph.report import colours
 from markergraph.report.figures.charts import Estimate, against_null, forest
 from markergraph.report.figures.heatmaps import (
-    ACTIVITY,
+    MEANS,
     NAME_ROOM,
     SHARES,
     Z_SCORES,
@@ -68,7 +68,7 @@ def choice_of_k(
     measure: Literal["score", "separation"] | None = None,
     ax: Axes | None = None,
 ) -> Drawn:
-    """For each k: the `score` that chooses it, and the `separation` that grades its clusters.
+    """For each k: its `score`, which is modularity, and the `separation` that grades its clusters.
 
     `partition` is by default the consensus.
     """
@@ -96,7 +96,7 @@ def _choice_panel(rows: pd.DataFrame, measure: str, ax: Axes) -> None:
     ax.set_xlim(ks.min() - 0.4, ks.max() + 0.4)
     ax.locator_params("x", nbins=10, integer=True, min_n_ticks=1)
     ax.locator_params("y", nbins=4, steps=[1, 2, 5])
-    label_axes(ax, "k, the number of clusters", measure)
+    label_axes(ax, "k, the number of clusters", measure.replace("score", "modularity"))
 
 
 @styled()
@@ -109,10 +109,11 @@ def subtype_profiles(
 ) -> Drawn:
     """The mean score of the modules that differ most among the subtypes, as a coloured table.
 
-    `partition` is by default the first that has subtypes. `names` renames them: {"S1": "Basal"}.
+    `partition` is by default the finest consensus. `names` renames them: {"S1": "Basal"}.
     """
     subtypes = _opened(result)
-    name = chosen(partition, subtypes.divided, "partition with subtypes")[0]
+    finest = sorted(subtypes.divided, key=lambda name: name != "consensus_fine")
+    name = chosen(partition, finest, "partition with subtypes")[0]
     scores = subtypes.result.scores
     if scores.empty:
         raise NothingToDraw("This result has no module scores.")
@@ -122,25 +123,26 @@ def subtype_profiles(
     means = means.loc[(means.max(axis=1) - means.min(axis=1)).nlargest(PROFILED).index]
     means = means.iloc[np.lexsort([-means.max(axis=1), means.to_numpy().argmax(axis=1)])]
     rows = [subtypes.titles.get(module, module) for module in means.index]
-    left = name_room(rows, 270) + MARGIN
+    room = max(WIDTH - 12 - 26 * means.shape[1], 200)
+    left = name_room(rows, room) + MARGIN
     cell = min((WIDTH - left - MARGIN) / means.shape[1], 56)
-    step = 11 if max(text_width(row, SMALL) for row in rows) <= 270 else 17
+    step = 11 if max(text_width(row, SMALL) for row in rows) <= room else 17
     labels, sizes = renamed(classes, names), classes.value_counts()
     columns = [f"{wrapped(labels[c], cell - 2, SMALL, lines=2)}\n{sizes[c]:,}" for c in means]
 
     def draw(ax: Axes) -> None:
-        ACTIVITY.paint(ax, means.to_numpy(), 0, len(columns), 0, len(rows))
-        name_rows(ax, rows, most=270, lines=2)
+        MEANS.paint(ax, means.to_numpy(), 0, len(columns), 0, len(rows))
+        name_rows(ax, rows, most=room, lines=2)
         style: dict[str, Any] = {"ha": "center", "size": SMALL}
         beneath = shifted(ax, ax.get_xaxis_transform(), 0, -3)
         for place, label in enumerate(columns):
             ax.text(place + 0.5, 0, label, transform=beneath, va="top", **style)
         for (row, place), mean in np.ndenumerate(means.to_numpy()):
-            if abs(mean) >= 0.5 and cell > 18:
+            if cell > 18:
                 ax.text(place + 0.5, row + 0.5, decimal(mean, 1), va="center_baseline", **style)
         ax.set_axis_off()
 
-    title = "Mean module scores in each subtype" + f" of {name}" * (name != "consensus")
+    title = f"Mean module scores in each group. {subtypes.titles[name]}"
     right = WIDTH - left - cell * len(columns)
     return in_panels(
         _heading(subtypes, title, name),
@@ -166,8 +168,9 @@ class _Strips:
         self.rows: dict[str, list[str]] = {}
         self.keys: list[Key] = []
         labels = renamed(subtypes.result.assignments["subtype"], names)
-        # S1 of one partition is not S1 of another, so only the first takes the user's names.
-        others = [each for each in dict.fromkeys(partitions) if each in subtypes.divided][1:]
+        # S1 of one partition is not S1 of another, so only the first and its levels take the user's names.
+        divided = [each for each in dict.fromkeys(partitions) if each in subtypes.divided]
+        others = set(divided[1:]) - set(subtypes.levels)
         for partition in dict.fromkeys([*partitions, subtypes.known]):
             classes = subtypes.classes(partition)
             if 1 < len(seen := set(classes) - {NONE}) <= MAX_CLASSES:
@@ -241,6 +244,12 @@ def heatmap(
     found = subtypes.result
     cells = found.heatmaps[found.heatmaps["partition"] == name]
     samples = cells.drop_duplicates("column").sort_values("column")["sample"].tolist()
+    merges = found.dendrograms[found.dendrograms["partition"] == name]
+    if name == "consensus" and merges.empty:
+        # Sorted by the coarser level first, each subtype lies within the one that holds it.
+        levels = sorted(subtypes.levels, key=lambda level: subtypes.partitions["k"][level])
+        classes = pd.concat({level: subtypes.classes(level) for level in levels}, axis=1)
+        samples = list(classes.loc[samples].sort_values(levels, kind="stable").index)
     features = cells.drop_duplicates("row").sort_values("row")["feature"].tolist()
     view = found.modules.set_index("module")["view"].get(name)
     above = [name, view if view in subtypes.leading else "consensus"]
@@ -248,20 +257,18 @@ def heatmap(
     strips = _Strips(subtypes, above, samples, names)
     left = name_room([*strips.rows, *features]) + MARGIN
     width = WIDTH - left - MARGIN
-    merges = found.dendrograms[found.dendrograms["partition"] == name]
     tree, tall = 36 * bool(len(merges)), len(features) * min(max(160 / len(features), ROW), 12)
     named = samples if width / len(samples) >= ROW else []
     bottom = tree + strips.height + tall + name_room(named)
     key = strips.key_rows(WIDTH - 120)
-    sheet = Sheet(
-        _heading(subtypes, subtypes.titles[name], name), bottom + max(key_height(key), 11)
-    )
+    title = "The genes that mark each group" if name == "consensus" else subtypes.titles[name]
+    sheet = Sheet(_heading(subtypes, title, name), bottom + max(key_height(key), 11))
     if tree:
         _dendrogram(sheet.axes(left, 0, width, tree - 2, bare=True), merges, found.linkage)
         sheet.figure.axes[-1].set_xlim(-0.5, len(samples) - 0.5)
     strips.draw(sheet, left, tree, width)
     ax = sheet.axes(left, tree + strips.height, width, tall, bare=True)
-    values = cells.pivot(index="row", columns="column", values="value").to_numpy()
+    values = cells.pivot(index="row", columns="sample", values="value")[samples].to_numpy()
     Z_SCORES.paint(ax, values, 0, len(samples), 0, len(features))
     name_rows(ax, features)
     for column, sample in enumerate(named):

@@ -121,7 +121,7 @@ def _curves(result: SurvivalResult, test: Any, labels: Mapping[str, str], ax: Ax
     # A subtype keeps its colour in a second cohort that lacks one of the others.
     subtypes = result.curves.loc[result.curves["partition"] == test.partition, "subtype"]
     curves, at_risk = _rows_of(result.curves, test), _rows_of(result.at_risk, test)
-    shades = colours.class_colours(subtypes.unique())
+    shades = colours.class_colours(curves["subtype"] if test.kind == "column" else subtypes)
     shades = {name: shades[name] for name in shades if (curves["subtype"] == name).any()}
     ticks = sorted(set(at_risk["time"])) or [0]
     beside: dict[str, Any] = {"ha": "right", "va": "center_baseline", "size": SMALL}

@@ -19,11 +19,12 @@ FOUND, TRUST, HELD = "What was found", "Can it be trusted?", "Did it hold elsewh
 TOLD = 3
 TOP = 10
 CLOSE_TIE, TIE_P = 0.5, 0.001
+LEVELS = {"consensus_fine": "divide further into", "consensus_coarse": "join into"}
 GRADES = {
     DISTINCT: "There is a clear gap between every two of them, which data without groups seldom "
     "show.",
-    OVERLAPPING: "The division comes back from other genes and other samples. But there are no "
-    "clear gaps, so it may be a continuum cut into parts.",
+    OVERLAPPING: "The division comes back from other genes and other samples. But not all of "
+    "them are clearly apart, so it may be a continuum cut into parts.",
     NONE: "No: their number was given, and the data do not bear the division out.",
 }
 UNCONFIRMED = "That is not known: no second cohort was tested."
@@ -140,26 +141,30 @@ def _held_in(cohort: str, rows: pd.DataFrame) -> str:
 
 
 def _subtypes(subtypes: Subtypes, run: Run) -> Answers:
-    result, survival = subtypes.result, run.survival
+    result = subtypes.result
     samples = f"the {result.assignments['sample'].nunique():,} samples of {result.cohort}"
     lead = next(iter(subtypes.divided), "")
-    found, trust = f"No subtypes were found among {samples}.", ""
+    found, trust, held = f"No subtypes were found among {samples}.", "", ""
     if lead:
         sizes = joined([f"{size:,}" for size in subtypes.classes(lead).value_counts()])
         basis = "By some of their genes, " if lead != "consensus" else ""
-        found = capitalised(f"{basis}{samples} fall into {subtypes.verdict(lead)} ({sizes}).")
-        if any(name != lead and name not in subtypes.levels for name in subtypes.divided):
-            found += " Some sets of genes divide them in other ways."
-        trust = _subtypes_trusted(subtypes, lead)
-    held = UNCONFIRMED if lead else ""
+        found = capitalised(f"{basis}{samples} fall into {subtypes.verdict(lead)}, of {sizes}")
+        for level, words in LEVELS.items():
+            if level in subtypes.divided:
+                found += f", which {words} {subtypes.partitions['k'][level]}"
+        found, trust, held = f"{found}.", _subtypes_trusted(subtypes, lead), UNCONFIRMED
     if lead and run.assignment:
         held = (
-            f"The samples of {run.assignment.cohort} were given the nearest of these groups. Any "
-            "sample can be, so that does not confirm them."
+            f"That is not known. The samples of {run.assignment.cohort} were given the nearest of "
+            "these groups, but any sample can be."
         )
-    if survival:
-        on_survival, again = _survival(survival, lead)
+    if run.survival:
+        on_survival, again = _survival(run.survival, lead)
         found, held = f"{found} {on_survival}".strip(), again or held
+    if (
+        subtypes.partitions["grade"].drop([lead], errors="ignore").filter(like="view") == DISTINCT
+    ).any():
+        found += " Some sets of genes divide the samples clearly on their own."
     return [("Subtypes" if run.markers else FOUND, found), (TRUST, trust), (HELD, held)]
 
 
@@ -170,60 +175,68 @@ def _subtypes_trusted(subtypes: Subtypes, lead: str) -> str:
         text = "They were not shown to be clearly apart."
     elif not text:
         text = "They lie further apart than clusters in data without groups."
-    ties = subtypes.result.associations
+    ties, known = subtypes.result.associations, subtypes.result.known_groups
     ties = ties[(ties["partition"] == lead) & (ties["cramers_v"] >= CLOSE_TIE)]
-    if columns := [f"'{column}'" for column in ties.loc[ties["p"] <= TIE_P, "column"][:TOLD]]:
+    close = ties[ties["p"] <= TIE_P].sort_values("cramers_v", ascending=False)["column"]
+    if any("may be technical" in finding for finding in subtypes.result.findings):
+        text += " Take care: they may come from a batch effect."
+    elif columns := [f"'{column}'" for column in close if column != known][:TOLD]:
         text += (
             f" They largely follow the sample sheet's {joined(columns)}, which is no discovery if "
-            "that marks batches."
+            "such a column marks batches."
         )
-    elif any("may be technical" in finding for finding in subtypes.result.findings):
-        text += " They may have a technical cause: see the section on subtypes."
     return text
 
 
 def _survival(result: SurvivalResult, lead: str) -> tuple[str, str]:
-    """A sentence on the first cohort, and one on the second."""
+    """A sentence on the first cohort and, for a difference there, one on the second."""
     tests = result.tests[result.tests["kind"] != "column"].dropna(subset="p")
-    first = tests[tests["cohort"] == result.cohort].set_index("partition")
-    ps = first["p_corrected"].fillna(first["p"])
-    if ps.empty:
-        return "", ""
-    told = lead if ps.get(lead, 1) <= SIGNIFICANT else ps.idxmin()
-    if ps[told] > SIGNIFICANT:
-        text = "Survival does not differ significantly " + (
-            "between them." if lead in ps.index else "in any division that was tried."
-        )
-        told = lead
-    else:
-        between = "between them" if told == lead else "in another division of the patients"
-        text = f"Survival differs {between if lead else 'in one division of the patients'}"
-        text += f" (P = {format_p(ps[told])})"
-        ties = _own(result.confounders, result.cohort, told)
-        columns = [f"'{c}'" for c in ties.loc[~(ties["p_within"] <= SIGNIFICANT), "column"][:TOLD]]
-        text += f", but the sample sheet's {joined(columns)} can explain that." if columns else "."
-    again = _own(tests, result.second_cohort, told)["p"]
-    if again.empty:
-        return text, ""
-    p = again.iloc[0]
-    verdict = "does not differ significantly" if p > SIGNIFICANT else "differs"
-    there = (
-        f"In {result.second_cohort}, survival {verdict} between those groups (P = {format_p(p)})"
-    )
-    rates = [
-        _own(result.groups, cohort, told).set_index("subtype")["rate"].dropna()
+    first, second = (
+        own["p_corrected"].fillna(own["p"])
         for cohort in (result.cohort, result.second_cohort)
+        for own in [tests[tests["cohort"] == cohort].set_index("partition")]
+    )
+    if first.empty:
+        return "", ""
+    significant = [
+        name
+        for name in (lead, *result.named, *first.sort_values().index)
+        if first.get(name, 1) <= SIGNIFICANT
     ]
-    if p <= SIGNIFICANT and all(each.nunique() > 1 for each in rates):
-        same = rates[0].idxmin() == rates[1].idxmin()
+    if not significant:
+        where = "between them" if lead in first.index else "in any division that was tried"
+        if (_own(tests, result.cohort, lead)["p"] <= SIGNIFICANT).any():
+            where += ", once all the divisions that were tried are allowed for"
+        return f"Survival does not differ significantly {where}.", ""
+    told = significant[0]
+    text = "Survival differs " + (
+        "between them"
+        if told == lead
+        else f"in {'another' if lead else 'one'} division of the patients"
+    )
+    text += f" (P = {format_p(first[told])})"
+    ties = _own(result.confounders, result.cohort, told)
+    columns = [f"'{c}'" for c in ties.loc[~(ties["p_within"] <= SIGNIFICANT), "column"][:TOLD]]
+    text += f", but the sample sheet's {joined(columns)} can explain that." if columns else "."
+    if told not in second.index:
+        return text, ""
+    holds = second[told] <= SIGNIFICANT
+    verdict = "differs" if holds else "does not differ significantly"
+    there = f"In {result.second_cohort}, survival {verdict} between those groups"
+    there += f" (P = {format_p(second[told])})"
+    worst = [_worst(result, cohort, told) for cohort in (result.cohort, result.second_cohort)]
+    if holds and all(worst):
+        same = worst[0] == worst[1]
         there += ", and the same group fares worst" if same else ", but another group fares worst"
-    second = tests[tests["cohort"] == result.second_cohort].set_index("partition")["p"]
-    others = [
-        name for name in result.named if max(ps.get(name, 1), second.get(name, 1)) <= SIGNIFICANT
-    ]
-    if p > SIGNIFICANT and others:
+    elif not holds and any(second.get(name, 1) <= SIGNIFICANT for name in significant):
         there += ". In another division of the patients, it differs in both cohorts"
     return text, there + "."
+
+
+def _worst(result: SurvivalResult, cohort: str, partition: str) -> str:
+    groups = _own(result.groups, cohort, partition).set_index("subtype")
+    risks = groups["hazard_ratio"] if groups["hazard_ratio"].count() > 1 else -groups["rate"]
+    return str(risks.idxmax()) if risks.nunique() > 1 else ""
 
 
 def _own(table: pd.DataFrame, cohort: str, partition: str) -> pd.DataFrame:

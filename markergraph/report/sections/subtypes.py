@@ -1,10 +1,11 @@
 """Modules, the subtypes that they define, and those subtypes in a second cohort."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
-from markergraph.model.errors import counted
+from markergraph.model.errors import counted, listed
 from markergraph.model.p_values import format_p
 from markergraph.model.run import Run
 from markergraph.model.subtypes import (
@@ -69,13 +70,21 @@ def subtypes_section(run: Run) -> Section | None:
     blocks: list[Block | None] = []
     if result := run.subtypes:
         subtypes = Subtypes(result, run.simulated)
+        main = [name for name in subtypes.divided if name in subtypes.levels] or subtypes.divided[
+            :1
+        ]
+        others = [name for name in subtypes.divided if name not in main]
         blocks += [
-            _subtype_table(subtypes),
+            _subtype_table(subtypes, main, "subtype-table", "What sets each group apart"),
             _heatmaps(subtypes, modules=False),
             Figure(
                 "subtype-profiles",
                 "A module's score is the mean z-score of its variable genes: orange is above the "
                 "cohort's mean, and blue below. Beneath each subtype is its number of samples.",
+            ),
+            replace(
+                _subtype_table(subtypes, others, "view-table", "The groups of the other divisions"),
+                folded=True,
             ),
             _member_table(subtypes, run.survival.named if run.survival else ()),
             _choice_of_k(result),
@@ -89,11 +98,13 @@ def subtypes_section(run: Run) -> Section | None:
             _partition_table(result),
             _association_table(result),
         ]
+    adjusted = run.subtypes.adjust_for if run.subtypes else ()
     return Section(
         "subtypes",
         "Subtypes",
         ", ".join(part.cohort for part in told),
-        "The samples were clustered by their expression alone.",
+        "The samples were clustered by their expression alone"
+        + (f", after the effects of {listed(adjusted)} were removed." if adjusted else "."),
         [finding for part in told for finding in part.findings],
         [note for part in told for note in part.notes],
         [*blocks, _assignment_table(run.assignment) if run.assignment else None],
@@ -101,15 +112,15 @@ def subtypes_section(run: Run) -> Section | None:
 
 
 def _choice_of_k(result: SubtypeResult) -> Figure:
-    scored = "The k with the highest score is taken, unless one was given. "
+    scored = "Modularity is high when samples are linked mostly within their own cluster. "
     return Figure(
         "choice-of-k",
         scored
         * bool(result.choice["score"].notna().any())
         + "Separation is how far apart the two nearest of k clusters are. The grey band holds 95% "
-        "of data with the same correlations and no clusters, and distinct subtypes must clear the "
-        "dashed line. The large point is the k that was used. A k has no point if one of its "
-        "clusters is too small.",
+        "of data with the same correlations and no clusters. Distinct subtypes must both clear the "
+        "dashed line and have a valley between them. The large point is the k that was used. A k "
+        "has no separation if one of its clusters is too small.",
     )
 
 
@@ -202,9 +213,9 @@ def _module_table(result: ModuleResult, subtypes: Subtypes | None) -> TableBlock
     )
 
 
-def _subtype_table(subtypes: Subtypes) -> TableBlock:
+def _subtype_table(subtypes: Subtypes, shown: Sequence[str], name: str, title: str) -> TableBlock:
     table = subtypes.result.subtypes
-    table = table[table["partition"].isin(subtypes.divided)]
+    table = table[table["partition"].isin(shown)]
     rows = list(table.itertuples())
 
     def high_and_low(high: str, low: str) -> str:
@@ -217,11 +228,9 @@ def _subtype_table(subtypes: Subtypes) -> TableBlock:
     ]
     names = [Cell(row.subtype, aside=f"within {row.parent}" * bool(row.parent)) for row in rows]
     return TableBlock(
-        "subtype-table",
-        "What sets each group apart",
-        " ".join(
-            f"{subtypes.titles[name]}: {subtypes.verdict(name)}." for name in subtypes.divided
-        ),
+        name,
+        title,
+        " ".join(f"{subtypes.titles[each]} ({subtypes.verdict(each)})." for each in shown),
         [
             texts("Partition", table["partition"].str.replace("_", " ")),
             Column("Group", names, numeric=False),
@@ -352,4 +361,5 @@ def _assignment_table(result: AssignmentResult) -> TableBlock:
                 "Features measured", [f"{r.measured} of {r.features}" for r in table.itertuples()]
             ),
         ],
+        folded=len(table) > 10,
     )

@@ -46,7 +46,7 @@ def _curves(result: SurvivalResult) -> list[Figure]:
     )
     if (leading_curves(result)["kind"] == "module").any():
         caption += f" A single module is shown for having done best in {result.cohort}."
-    second = f"The same groups in {result.second_cohort}, which played no part in finding them."
+    second = f"The same divisions in {result.second_cohort}, which played no part in finding them."
     return [Figure("kaplan-meier", caption), Figure("kaplan-meier-second", second)]
 
 
