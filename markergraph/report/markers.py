@@ -20,7 +20,8 @@ LEADING_COMPLEXES = 12
 class Markers:
     def __init__(self, result: MarkerResult, run: Run) -> None:
         self.result, self.simulated = result, run.simulated
-        self.table = marker_table(result, run.enrichment).set_index("name", drop=False)
+        table = marker_table(result, run.enrichment).fillna({"title": ""})
+        self.table = table.set_index("name", drop=False)
         self.told = self.table.loc[result.reported["name"]]
         self.by_chance = list(self.table.drop(self.told.index)["ranking"].unique())
         self._classification = run.classification

@@ -1,7 +1,7 @@
 import re
 from dataclasses import fields, replace
 from fnmatch import fnmatch
-from html import unescape
+from html import escape, unescape
 from importlib.metadata import version
 from xml.etree import ElementTree
 
@@ -10,8 +10,10 @@ import pandas as pd
 import pytest
 
 from markergraph.model.run import STEPS
+from markergraph.report.figures.by_name import draw
 from markergraph.report.figures.names import FIGURE_FILES
 from markergraph.report.page import write_report
+from markergraph.report.saving import save
 from markergraph.report.sections.classification import MEASURES, classification_section
 from tests.report.study import AWKWARD, CHECKSUM
 
@@ -130,10 +132,11 @@ def test_methods_give_values_versions_and_checksums_but_no_folder(run, report):
     assert "secret-folder" not in report.read_text("utf-8")
 
 
-def test_awkward_names_are_text_in_saved_figures(report):
-    texts = {text for path in report.parent.glob("figures/marker-*") for text in labels(path)}
-    assert {"<script>", "=1+1"} <= texts
-    assert any(text.startswith(AWKWARD[2][:4]) for text in texts)
+@pytest.mark.parametrize("gene", AWKWARD)
+def test_awkward_names_are_text_in_saved_figures(run, gene, tmp_path):
+    name = run.markers.activity_genes.query("gene == @gene")["marker"].iloc[0]
+    save(draw(run, name), tmp_path / "marker.svg")
+    assert gene in labels(tmp_path / "marker.svg")
 
 
 @pytest.mark.parametrize("step", STEPS)
@@ -150,16 +153,15 @@ def test_any_step_makes_a_page_alone_and_with_any_table_empty(study, step, tmp_p
     # The figures are built, but most of the time would go into saving them again and again.
     monkeypatch.setattr(
         "markergraph.report.page.svg_of",
-        lambda figure: " ".join(text.get_text() for ax in figure.axes for text in ax.texts),
+        lambda figure: escape(" ".join(t.get_text() for ax in figure.axes for t in ax.texts)),
     )
     for emptied in (
         tables,
         *({name: table} for name, table in tables.items() if name not in inseparable),
     ):
-        page = write_report(
-            replace(run, **{step: replace(result, **emptied)}), tmp_path, expression
-        )
-        assert result.findings[0] in words(page)
+        values = expression if emptied.keys() & {"altered", "subgroups"} else None
+        page = write_report(replace(run, **{step: replace(result, **emptied)}), tmp_path, values)
+        assert all(sentence in words(page) for sentence in (*result.findings, result.methods))
         assert_no_meaningless_number(page)
 
 

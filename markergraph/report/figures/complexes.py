@@ -88,7 +88,7 @@ def complex_map(
     most = int(links["interactions"].max()) if pairs else 1
 
     def width(interactions: int) -> float:
-        return round(0.1 + 6 * (interactions / max(most, 30)) ** 0.8, 1)
+        return round(0.1 + 6 * math.pow(interactions / max(most, 30), 0.8), 1)
 
     def draw(ax: Axes) -> None:
         across, _ = size_of(ax)

@@ -114,10 +114,9 @@ def subtype_profiles(
     subtypes = _opened(result)
     finest = sorted(subtypes.divided, key=lambda name: name != "consensus_fine")
     name = chosen(partition, finest, "partition with subtypes")[0]
-    scores = subtypes.result.scores
-    if scores.empty:
+    scores, classes = subtypes.result.scores, subtypes.classes(name)
+    if scores.empty or classes.empty:
         raise NothingToDraw("This result has no module scores.")
-    classes = subtypes.classes(name)
     scores = scores.assign(subtype=scores["sample"].map(classes))
     means = scores.pivot_table("score", "module", "subtype")[list(colours.class_colours(classes))]
     means = means.loc[(means.max(axis=1) - means.min(axis=1)).nlargest(PROFILED).index]
@@ -168,7 +167,7 @@ class _Strips:
         self.rows: dict[str, list[str]] = {}
         self.keys: list[Key] = []
         labels = renamed(subtypes.result.assignments["subtype"], names)
-        # S1 of one partition is not S1 of another, so only the first and its levels take the user's names.
+        # S1 of one partition is not S1 of another, so only the first is renamed.
         divided = [each for each in dict.fromkeys(partitions) if each in subtypes.divided]
         others = set(divided[1:]) - set(subtypes.levels)
         for partition in dict.fromkeys([*partitions, subtypes.known]):
@@ -245,11 +244,11 @@ def heatmap(
     cells = found.heatmaps[found.heatmaps["partition"] == name]
     samples = cells.drop_duplicates("column").sort_values("column")["sample"].tolist()
     merges = found.dendrograms[found.dendrograms["partition"] == name]
-    if name == "consensus" and merges.empty:
+    if name == "consensus" and merges.empty and subtypes.levels:
         # Sorted by the coarser level first, each subtype lies within the one that holds it.
         levels = sorted(subtypes.levels, key=lambda level: subtypes.partitions["k"][level])
         classes = pd.concat({level: subtypes.classes(level) for level in levels}, axis=1)
-        samples = list(classes.loc[samples].sort_values(levels, kind="stable").index)
+        samples = list(classes.reindex(samples).sort_values(levels, kind="stable").index)
     features = cells.drop_duplicates("row").sort_values("row")["feature"].tolist()
     view = found.modules.set_index("module")["view"].get(name)
     above = [name, view if view in subtypes.leading else "consensus"]

@@ -125,6 +125,7 @@ def _curves(result: SurvivalResult, test: Any, labels: Mapping[str, str], ax: Ax
     shades = {name: shades[name] for name in shades if (curves["subtype"] == name).any()}
     ticks = sorted(set(at_risk["time"])) or [0]
     beside: dict[str, Any] = {"ha": "right", "va": "center_baseline", "size": SMALL}
+    under: dict[str, Any] = {**beside, "ha": "center"}
     ax.text(0, 0, "at risk", transform=shifted(ax, ax.transAxes, -12, -33), weight="bold", **beside)
     for place, (subtype, colour) in enumerate(shades.items()):
         steps = curves[curves["subtype"] == subtype]
@@ -142,7 +143,7 @@ def _curves(result: SurvivalResult, test: Any, labels: Mapping[str, str], ax: Ax
         ax.text(0, 0, name, transform=shifted(ax, ax.transAxes, -21, y), **beside)
         beneath = shifted(ax, ax.get_xaxis_transform(), 0, y)
         for row in at_risk[at_risk["subtype"] == subtype].itertuples():
-            ax.text(row.time, 0, str(row.at_risk), transform=beneath, **beside | {"ha": "center"})
+            ax.text(row.time, 0, str(row.at_risk), transform=beneath, **under)
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     ax.set(xlim=(0, max(curves["time"].max(), *ticks) or 1), ylim=(0, 1), yticks=[0, 0.5, 1])
     label_axes(ax, "years", "survival")
