@@ -25,7 +25,11 @@ def gene_ontology() -> Ontology:
 
 
 @cache
-def real(name: str) -> Cohort:
+def real(name: str, sheet: str = "samples.tsv") -> Cohort:
     folder = DATA / "cohorts" / name
-    source = CohortSource(expression=folder / "expression.tsv.gz", samples=folder / "samples.tsv")
+    with (folder / sheet).open() as lines:
+        unit = "years" if "time" in lines.readline().split() else None
+    source = CohortSource(
+        expression=folder / "expression.tsv.gz", samples=folder / sheet, time_unit=unit
+    )
     return load_cohort(name, source, gene_names()).value

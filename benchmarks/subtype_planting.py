@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.subtypes.modules import find_modules
-from markergraph.analysis.subtypes.subtyping import find_subtypes
+from markergraph.analysis.subtypes import find_modules, find_subtypes
 from markergraph.model.inputs import Cohort, Ontology
 from markergraph.model.subtype_options import ModuleOptions, SubtypeOptions
 
@@ -75,6 +74,16 @@ def one_cloud(seed, n=120, draw="standard_normal"):
     factors /= factors.std()
     weights = np.array([[1, 0, 0], [1, 0.3, 0], [0, 1, 0], [0.3, 1, 0], [0, 0, 1]])
     return cohort_of([rng.uniform(0.8, 1.6, (SIZE, 1)) * row for row in weights @ factors], rng)
+
+
+def mixtures(cohort, seed, n=120):
+    """Random blends of a real cohort's samples: its genes' correlations, and none of its groups."""
+    weights = np.random.default_rng(seed).dirichlet(np.ones(len(cohort.samples)), n)
+    samples = pd.Index([f"blend{number:04}" for number in range(n)])
+    values = pd.DataFrame(
+        cohort.expression.to_numpy() @ weights.T, cohort.expression.index, samples
+    )
+    return Cohort("simulated", values.astype(np.float32), pd.DataFrame(index=samples))
 
 
 def discovered(cohort, markers=None, **options):

@@ -19,18 +19,18 @@ from markergraph.analysis.subtypes.selection import Group, cluster
 from markergraph.analysis.subtypes.trees import adjusted_rand
 from markergraph.model.subtype_options import SubtypeOptions
 
-REPEATS = 40
+REPEATS = {"coassociation": 20, "vote": 40}
 REPEAT_SHARE = 0.8
 REPEAT_SAMPLES = 200
 REPEAT_MODULES = 200
-RANDOM_CONSENSUSES = 20
 NULL_SAMPLES = 150
 
 
 def resample(clusterings: Clusterings, known: Labelling | None) -> pd.DataFrame:
     """stability, ari_low, ari_high of each partition, from clustering part of the samples anew."""
     task = partial(_repeat, clusterings, known)
-    repeats = np.array(run_each(task, range(REPEATS), "Resampling the subtypes"))
+    count = REPEATS[clusterings.clusterer.method.combine]
+    repeats = np.array(run_each(task, range(count), "Resampling the subtypes"))
     low, high = np.quantile(repeats[:, :, 1], [0.025, 0.975], axis=0)
     stability = repeats[:, :, 0].mean(axis=0)
     return pd.DataFrame({"stability": stability, "ari_low": low, "ari_high": high})
@@ -51,7 +51,9 @@ def random_consensus(
         labels = cluster(clusterer.method, values, sets, min(consensus.k, len(among)))
         return float(adjusted_rand(labels, known[among])[0])
 
-    return np.array(run_each(score, range(RANDOM_CONSENSUSES), "Clustering on random genes"))
+    return np.array(
+        run_each(score, range(REPEATS[options.combine] // 2), "Clustering on random genes")
+    )
 
 
 def module_nulls(

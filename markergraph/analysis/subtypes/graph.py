@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from markergraph.analysis.compiled import kernel
 from markergraph.analysis.resampling import generator
 from markergraph.analysis.stats import Floats, Indices, Labelling, Matrix
 from markergraph.analysis.subtypes.clustering import Method, union
@@ -80,7 +81,7 @@ class SampleGraph:
             starts = self.similarity[seeds].argmax(axis=1)
             np.put_along_axis(starts, seeds, np.arange(k), axis=1)
             starts = np.vstack([self.tree.cut(k), starts])
-            self._communities[k] = kernel_kmeans(self.similarity, starts)
+            self._communities[k] = kernel_kmeans(self.similarity, starts, k)
         return self._communities[k]
 
     def partition(self, k: int) -> Labelling:
@@ -119,21 +120,46 @@ class SampleGraph:
         return np.clip(self.similarity[among][:, among], 0, 1)
 
 
-def kernel_kmeans(products: Matrix, starts: Labelling) -> Labelling:
-    """K-means on inner products from each row of `starts`, and the best of the results."""
-    k, labels = starts.max() + 1, starts
-    for _ in range(STEPS):
-        members = (labels[:, None] == np.arange(k)[:, None]).astype(np.float32)
-        sizes = members.sum(axis=2, keepdims=True)
-        affinity = (members.reshape(-1, len(products)) @ products).reshape(members.shape) / sizes
-        within = (members * affinity).sum(axis=2, keepdims=True)
-        best: Labelling = labels[within.sum(axis=(1, 2)).argmax()]
-        nearest = (2 * affinity - within / sizes).argmax(axis=1)
-        keeps_all = (nearest[:, None] == np.arange(k)[:, None]).any(axis=2).all(axis=1)
-        before, labels = labels, np.where(keeps_all[:, None], nearest, labels)
-        if np.array_equal(before, labels):
-            break
-    return best
+@kernel
+def kernel_kmeans(products: Matrix, starts: Labelling, k: int) -> Labelling:
+    """K-means on inner products from each row of `starts`, which it overwrites; the best row."""
+    count, best, most = len(products), 0, -np.inf
+    sums, sizes, within = np.empty((k, count), np.float32), np.empty(k), np.empty(k)
+    nearest = np.empty(count, np.int64)
+    for start in range(len(starts)):
+        labels = starts[start]
+        sums[:], sizes[:] = 0, 0
+        for i in range(count):
+            _join(sums, sizes, labels[i], products[i], 1)
+        for step in range(STEPS + 1):
+            within[:] = 0
+            for i in range(count):
+                within[labels[i]] += sums[labels[i], i] / sizes[labels[i]]
+            for i in range(count):
+                closest = -np.inf
+                for cluster in range(k):
+                    closeness = (2 * sums[cluster, i] - within[cluster]) / sizes[cluster]
+                    if closeness > closest:
+                        closest, nearest[i] = closeness, cluster
+            moved = False
+            for i in range(count if step < STEPS else 0):
+                if nearest[i] != labels[i] and sizes[labels[i]] > 1:
+                    _join(sums, sizes, labels[i], products[i], -1)
+                    _join(sums, sizes, nearest[i], products[i], 1)
+                    labels[i], moved = nearest[i], True
+            if not moved:
+                break
+        if within.sum() > most:
+            best, most = start, within.sum()
+    found: Labelling = starts[best]
+    return found
+
+
+@kernel
+def _join(sums: Matrix, sizes: Floats, cluster: int, products: Matrix, sign: int) -> None:
+    sizes[cluster] += sign
+    for j in range(len(products)):
+        sums[cluster, j] += np.float32(sign) * products[j]
 
 
 def fit_mixture(points: Points, labels: Labelling) -> Labelling:

@@ -122,13 +122,15 @@ def divide(
             name = axis_name(features.names, clusterer.values[:genes_only], axis, held)
         # A view of every module is the vote's consensus again, and needs no split of its own.
         partitions += maker.graded(f"view{number}", "view", name, view)[: 1 if view == group else 2]
-        table.loc[list(view), ["view", "k"]] = f"view{number}", maker.k(view)
+        table.loc[list(view), ["view", "k"]] = f"view{number}", maker.k(view, "view")
     if on_markers and modules:
         partitions += maker.graded("markers", "markers", described(on_markers), on_markers)
     for id, kind, own in (("union", "union", pooled), ("top_genes", "baseline", baseline)):
         if own and own != group:
             ensemble = clusterer.ensemble(own)
-            found = maker.of(id, kind, described(own), own, ensemble.partition(maker.k(group)))
+            found = maker.of(
+                id, kind, described(own), own, ensemble.partition(maker.k(group, "consensus"))
+            )
             partitions.append(replace(found, ensemble=ensemble))
     for place, module in enumerate(table["module"][:LISTED_MODULES]):
         labels = clusterer.trees.take([place]).cut(int(table["k"].iloc[place]))[0]
@@ -142,9 +144,12 @@ class _Maker:
     clustered: Indices
     clusterer: Clusterer
 
-    def k(self, group: Group) -> int:
+    def k(self, group: Group, kind: str) -> int:
         """The number of clusters to cut, even where there are no subtypes."""
-        return self.clusterer.given_k or max(self.clusterer.choice(group).k, 2)
+        choice = self.clusterer.choice(group)
+        # On the few genes of one axis, whatever divides groups that are apart is mostly noise.
+        k = choice.apart_k if kind != "consensus" and choice.apart_k > 1 else choice.k
+        return self.clusterer.given_k or max(k, 2)
 
     def of(self, id: str, kind: str, name: str, group: Group, labels: Labelling) -> Partition:
         """From the labels of the clustered samples."""
@@ -156,7 +161,7 @@ class _Maker:
 
     def graded(self, id: str, kind: str, name: str, group: Group) -> list[Partition]:
         """The partition, and after it the halves of a continuum in which a vote finds none."""
-        clusterer, k = self.clusterer, self.k(group)
+        clusterer, k = self.clusterer, self.k(group, kind)
         choice = clusterer.choice(group)
         again = replication(clusterer.method, clusterer.values[clusterer.rows(group)], k)
         found = replace(

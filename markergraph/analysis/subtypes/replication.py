@@ -10,7 +10,7 @@ from markergraph.analysis.subtypes.clustering import Method, centroids, squared_
 from markergraph.analysis.subtypes.selection import cluster
 from markergraph.analysis.subtypes.trees import adjusted_rand
 
-SPLITS = 10
+SPLITS = 6
 HALF_SAMPLES = 150
 HALF_GENES = (125, 2000)
 

@@ -26,9 +26,8 @@ class KSelection:
     ensemble: Ensemble
     labels: dict[int, Labelling]
     evidence: dict[int, Separation]
-    modularity: dict[int, float]
-    k: int
-    """The best number of clusters, whatever their grade; 1 where there is none."""
+    ks: Sequence[int]
+    """Those to choose from."""
 
     @classmethod
     def of(cls, ensemble: Ensemble, ks: Sequence[int], given: int | None = None) -> KSelection:
@@ -40,11 +39,21 @@ class KSelection:
             else Separation()
             for k, clusters in labels.items()
         }
-        if isinstance(ensemble, SampleGraph):
-            modularity = {k: ensemble.modularity(k) for k in labels}
-            return cls(ensemble, labels, evidence, modularity, ensemble.best_k(ks))
-        apart = [k for k in evidence if evidence[k].apart]
-        return cls(ensemble, labels, evidence, {}, max(apart, default=1))
+        return cls(ensemble, labels, evidence, ks)
+
+    @property
+    def apart_k(self) -> int:
+        """The most clusters of which every two are apart; 1 where there are none."""
+        return max((k for k, evidence in self.evidence.items() if evidence.apart), default=1)
+
+    @property
+    def k(self) -> int:
+        """The best number of clusters, whatever their grade; 1 where there is none."""
+        graph = self.ensemble
+        return graph.best_k(self.ks) if isinstance(graph, SampleGraph) else self.apart_k
+
+    def modularity(self, k: int) -> float:
+        return self.ensemble.modularity(k) if isinstance(self.ensemble, SampleGraph) else np.nan
 
     def is_distinct(self, k: int) -> bool:
         return (

@@ -100,7 +100,7 @@ def _find(
         markers=pd.DataFrame() if markers is None else markers,
     )
     unrelated = None
-    if known is not None and rows:
+    if known is not None:
         result, unrelated = _with_nulls(result, clusterings, genes, modules, rows, known, options)
     return replace(
         result,
@@ -172,7 +172,7 @@ def _choice(clusterings: Clusterings) -> pd.DataFrame:
     return pd.DataFrame(
         {"partition": partition.id, "k": k, "chosen": k == partition.k}
         | asdict(evidence)
-        | {"score": partition.choice.modularity.get(k)}
+        | {"score": partition.choice.modularity(k)}
         for partition in clusterings.partitions
         if partition.choice
         for k, evidence in partition.choice.evidence.items()
@@ -204,7 +204,7 @@ def _with_nulls(
     for k, places in table.groupby("k").indices.items():
         labels = clusterings.clusterer.trees.take(places.tolist()).cut(int(str(k)))
         table.loc[places, "ari"] = adjusted_rand(labels, known[clusterings.clustered])
-    if options.null_sets and options.null_modules:
+    if rows and options.null_sets and options.null_modules:
         pool = unrelated_genes(
             genes.take(clusterings.clustered).values,
             genes.rows(modules.background),
@@ -216,7 +216,7 @@ def _with_nulls(
         p_values, draws = agreement.module_nulls(genes, tested, pool, method, known, options)
         table, unrelated = table.merge(p_values, on="module", how="left"), len(pool)
         nulls.append(draws)
-    if (consensus := clusterings.partitions[0]).k > 1:
+    if (consensus := clusterings.partitions[0]).k > 1 and consensus.group != clusterings.markers:
         scores = agreement.random_consensus(genes, clusterings, known, options)
         low, median, high = np.quantile(scores, [0.025, 0.5, 0.975])
         row = {

@@ -144,8 +144,8 @@ def methods(result: SubtypeResult, clusterings: Clusterings, options: SubtypeOpt
         f"cohort that shared no gene and no sample ({SPLITS} splits). "
     )
     text += (
-        f"Stability was measured in {agreement.REPEATS} repeats on {agreement.REPEAT_SHARE:.0%} of "
-        f"the samples (at most {agreement.REPEAT_SAMPLES})."
+        f"Stability was measured in {agreement.REPEATS[options.combine]} repeats on "
+        f"{agreement.REPEAT_SHARE:.0%} of the samples (at most {agreement.REPEAT_SAMPLES})."
     )
     if result.known_groups:
         text += f" Agreement with '{result.known_groups}' is the adjusted Rand index"

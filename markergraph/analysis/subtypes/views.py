@@ -32,17 +32,13 @@ def find_views(clusterer: Clusterer, modules: int, most: int) -> list[Group]:
         np.array([_pattern(clusterer, values[rows]) for rows in clusterer.sets[:modules]])
     )
     groups = _joined(clusterer, sorted(groups, key=len, reverse=True)[:MAX_GROUPS])
-    has_subtypes = {group: _has_subtypes(clusterer.choice(group)) for group in groups}
+    has_subtypes = {group: clusterer.choice(group).apart_k > 1 for group in groups}
     views = [
         group
         for group in groups
         if has_subtypes[group] or len(group) > 1 or _has_axis(values[clusterer.sets[group[0]]])
     ]
     return sorted(views, key=lambda view: (not has_subtypes[view], -len(view), view))[:most]
-
-
-def _has_subtypes(choice: KSelection) -> bool:
-    return choice.k > 1 and choice.evidence[choice.k].apart
 
 
 def _pattern(clusterer: Clusterer, values: Matrix) -> Matrix:
@@ -63,21 +59,20 @@ def _alike(patterns: Matrix) -> list[Group]:
 def _joined(clusterer: Clusterer, groups: list[Group]) -> list[Group]:
     """Join groups whose subtypes exclude each other, as when each subtype has its own module."""
     choices = dict(zip(groups, clusterer.choices(groups), strict=True))
-    divided = [group for group in groups if _has_subtypes(choices[group])]
+    divided = [group for group in groups if choices[group].apart_k > 1]
     pairs = {(a, b): _exclusion(choices[a], choices[b]) for a, b in combinations(divided, 2)}
     for a, b in sorted(pairs, key=pairs.__getitem__):
         if pairs[a, b] > EXCLUSION_P:
             break
-        both, ks = tuple(sorted(a + b)), (choices[a].k, choices[b].k)
-        joint = clusterer.choice(both)
-        if _has_subtypes(joint) and max(ks) <= joint.k < ks[0] * ks[1]:
+        both, ks = tuple(sorted(a + b)), (choices[a].apart_k, choices[b].apart_k)
+        if max(ks) <= clusterer.choice(both).apart_k < ks[0] * ks[1]:
             return _joined(clusterer, [both, *(group for group in groups if group not in (a, b))])
     return groups
 
 
 def _exclusion(first: KSelection, second: KSelection) -> float:
     """The least P of a combination of two subtypes that hardly any sample has."""
-    cells = crossed(first.labels[first.k], second.labels[second.k])
+    cells = crossed(first.labels[first.apart_k], second.labels[second.apart_k])
     rows, columns, total = cells.sum(axis=1, keepdims=True), cells.sum(axis=0), int(cells.sum())
     p = hypergeometric_tail(rows - cells, rows, total - columns, total)
     return float(np.min(p, where=cells <= 0.2 * rows * columns / total, initial=1))
