@@ -76,3 +76,20 @@ def test_a_result_shows_itself_briefly_and_its_text_stays_text():
     assert len(repr(cohort)) < 100
     assert "&lt;b&gt;G000" in result._repr_html_()
     assert "<b>" not in result._repr_html_()
+
+
+def test_the_stored_steps_take_an_anndata(workspace, found, tmp_path):
+    EDGES.to_csv(tmp_path / "links.tsv", sep="\t", index=False)
+    mg.load(workspace, "network", links=tmp_path / "links.tsv")
+    cohort = support.cohort(time_months=range(1, 81), event=[1, 0] * 40)
+    first = mg.load(workspace, "cohort", "a", expression=annotated(cohort))
+    again = mg.load(workspace, "cohort", "a", expression=cohort.expression, samples=cohort.samples)
+    assert first.key == again.key
+    run = mg.mine(workspace, "a", **QUICK)
+    assert run.markers.markers["extended"].equals(found.markers["extended"])
+    assert mg.activities(workspace, cohort=annotated(cohort)).equals(mg.activities(workspace))
+
+    for _ in range(2):
+        tested = mg.survival(workspace, annotated(cohort))
+    assert tested.survival.tests["events"].item() == 40
+    assert (mg.contents(workspace)["kind"] == "cohort").sum() == 2

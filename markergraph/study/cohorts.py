@@ -14,6 +14,8 @@ from markergraph.model.errors import InputError
 from markergraph.model.in_memory import AnnData, CohortLike
 from markergraph.model.inputs import Cohort, GeneNames, Loaded
 from markergraph.model.progress import log
+from markergraph.queries.inputs import read_gene_names
+from markergraph.study.inputs import Inputs
 
 UNNAMED = "cohort"
 
@@ -25,6 +27,21 @@ def as_cohort(data: CohortLike, name: str = UNNAMED) -> Cohort:
     loaded = read_in_memory(data, name)
     log.info(" ".join(loaded.notes))
     return loaded.value
+
+
+def unstored_cohort(inputs: Inputs, data: str | CohortLike, **keys: Any) -> Cohort:
+    """A stored cohort by its name, or one from Python under the workspace's gene names."""
+    if isinstance(data, str):
+        return inputs.cohort(data)
+    loaded = read_in_memory(data, "the new samples", stored_gene_names(inputs), **keys)
+    log.info(" ".join(loaded.notes))
+    return loaded.value
+
+
+def stored_gene_names(inputs: Inputs) -> GeneNames | None:
+    with inputs.workspace.store() as store:
+        genes = store.catalogue.find("genes")
+        return read_gene_names(store.cypher, genes) if genes else None
 
 
 def read_in_memory(

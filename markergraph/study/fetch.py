@@ -5,6 +5,7 @@ from pathlib import Path
 from markergraph.loaders.files import fetched
 from markergraph.model import sources
 from markergraph.model.errors import InputError, suggestion
+from markergraph.model.keywords import keywords
 
 SOURCES: dict[str, type[sources.Source]] = {
     "string": sources.NetworkSource,
@@ -14,6 +15,10 @@ SOURCES: dict[str, type[sources.Source]] = {
 }
 
 
+@keywords(
+    sources.NetworkSource,
+    skip=[n for n in sources.NetworkSource.option_names() if n not in ("kind", "version")],
+)
 def fetch(
     provider: str, name: str = "human", *, refresh: bool = False, **options: str
 ) -> dict[str, Path]:

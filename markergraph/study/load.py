@@ -9,11 +9,15 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from markergraph.loaders.files import source_files
 from markergraph.loaders.proteins import own_gene_names
 from markergraph.model.catalogue import SINGLE_KINDS, Catalogue, Entry, Kind, checked_name, digest
 from markergraph.model.errors import InputError, listed, suggestion
+from markergraph.model.in_memory import CohortLike
 from markergraph.model.inputs import GeneNames, Loaded
+from markergraph.model.keywords import keywords
 from markergraph.model.progress import log
 from markergraph.model.sources import NetworkSource, Source
 from markergraph.queries.elements import Writer
@@ -22,6 +26,7 @@ from markergraph.queries.inputs import READERS, read_gene_names, read_network, s
 from markergraph.queries.seals import ChangedError, seal_of
 from markergraph.queries.store import Store
 from markergraph.queries.tables import read_table, write_tables
+from markergraph.study.cohorts import UNNAMED, as_cohort, fingerprint, read_in_memory
 from markergraph.study.drop import removal
 from markergraph.study.inputs import Inputs
 from markergraph.study.kinds import KINDS
@@ -37,6 +42,9 @@ class Request:
     @cached_property
     def files(self) -> dict[str, str]:
         return {str(path.resolve()): _sha256(path) for path in source_files(self.source)}
+
+    def read(self, names: GeneNames | None) -> Loaded[Any]:
+        return KINDS[self.kind].read(self.name, self.source, names)
 
     def entry(self, names: Entry | None) -> Entry:
         """The entry that loading would make. Where the files lie is no part of its checksum."""
@@ -58,14 +66,41 @@ class Request:
         )
 
 
+@dataclass(frozen=True)
+class CohortInMemory(Request):
+    """A cohort from Python. Its content stands in for its files."""
+
+    data: CohortLike
+    keys: Mapping[str, Any]
+
+    @cached_property
+    def files(self) -> dict[str, str]:
+        return {}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.read(None).value)
+
+    def read(self, names: GeneNames | None) -> Loaded[Any]:
+        return read_in_memory(self.data, self.name, names, **self.keys)
+
+    def entry(self, names: Entry | None) -> Entry:
+        uses = (names.key,) if names else ()
+        checksum = digest(self.fingerprint, uses)
+        return Entry(kind=self.kind, name=self.name, checksum=checksum, uses=uses)
+
+
 Planned = list[tuple[Entry, Request]]
 
 
+@keywords(*(handling.source for handling in KINDS.values()))
 def load(
     workspace: Workspace,
     kind: Kind,
     name: str | None = None,
     *,
+    expression: str | Path | CohortLike | None = None,
+    samples: str | Path | pd.DataFrame | None = None,
     drop_runs: bool = False,
     **source: Any,
 ) -> Entry:
@@ -73,13 +108,29 @@ def load(
 
     `kind` is network, ontology or genes, or, with a `name`, cohort, differential, labels or sets.
     The keywords are the keys of that kind's section in a study file. An input that stored runs
-    depend on is replaced only with `drop_runs`, which drops them.
+    depend on is replaced only with `drop_runs`, which drops them. A cohort's `expression` may
+    also be an AnnData or a DataFrame, and its `samples` then a DataFrame.
     """
     if kind not in KINDS:
         raise InputError(f"Cannot load '{kind}'. {suggestion(kind, KINDS)}")
     name = kind if kind in SINGLE_KINDS else checked_name(name or "", kind)
-    request = Request(kind, name, KINDS[kind].source.of(**source))
+    if samples is not None:
+        source["samples"] = samples
+    if expression is None or isinstance(expression, str | Path):
+        source |= {"expression": expression} if expression else {}
+        request = Request(kind, name, KINDS[kind].source.of(**source))
+    else:
+        request = CohortInMemory(kind, name, Source(), expression, source)
     return load_all(workspace, [request], drop_runs=drop_runs).catalogue.get(kind, name)
+
+
+def stored_name(workspace: Workspace, cohort: str | CohortLike) -> str:
+    """The name of a stored cohort. One from Python is stored first, named after its content."""
+    if isinstance(cohort, str):
+        return cohort
+    checked = as_cohort(cohort)
+    name = checked.name if checked.name != UNNAMED else f"{UNNAMED}-{fingerprint(checked)[:6]}"
+    return load(workspace, "cohort", name, expression=cohort).name
 
 
 def load_all(
@@ -192,6 +243,11 @@ def _redraw_runs(store: Store, inputs: Sequence[Entry]) -> None:
 
 def _reread(entry: Entry) -> Request:
     """New gene names apply to every input, so the stored ones are read again from their files."""
+    if not entry.files:
+        raise InputError(
+            f"New gene names must be applied to the stored {entry}, but it came from Python. Drop "
+            "it, load the names, and then load it again."
+        )
     request = Request(entry.kind, entry.name, KINDS[entry.kind].source.of(**entry.parameters))
     if not all(Path(path).exists() for path in entry.files) or request.files != entry.files:
         raise InputError(
@@ -210,7 +266,7 @@ def _read(
     loaded = []
     for entry, request in planned:
         handling = KINDS[entry.kind]
-        read = handling.read(entry.name, request.source, names)
+        read = request.read(names)
         names = read.value if entry.kind == "genes" else names
         summary = handling.summary(read.value)
         log.info("Read the %s: %s. %s", entry, summary, " ".join(read.notes))
@@ -243,7 +299,7 @@ def _check_gene_overlap(
                 f"No gene of the {entry} ({listed(sorted(genes), 3)}) is in the "
                 f"{' or '.join(map(str, references))}. Check the organism; for ids other than "
                 "symbols, load gene names with `markergraph load genes`, or give a platform table.",
-                next(iter(entry.files)),
+                next(iter(entry.files), None),
             )
 
 

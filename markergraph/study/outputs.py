@@ -10,12 +10,14 @@ import pandas as pd
 
 from markergraph.analysis.marker_values import marker_activities
 from markergraph.model.errors import InputError, listed, suggestion
+from markergraph.model.in_memory import CohortLike
 from markergraph.model.inputs import Cohort
 from markergraph.model.progress import log
 from markergraph.model.run import TABLES, Run
 from markergraph.report.figures.names import FIGURE_FILES
 from markergraph.report.files import Ledger, output_file, output_folder
 from markergraph.report.tables import write_table
+from markergraph.study.cohorts import unstored_cohort
 from markergraph.study.inputs import Inputs
 from markergraph.study.marker_expression import marker_expression
 from markergraph.study.runs import get_run
@@ -78,16 +80,19 @@ def export(
 
 
 def activities(
-    workspace: Workspace, run: str | None = None, *, cohort: str | None = None
+    workspace: Workspace, run: str | None = None, *, cohort: str | CohortLike | None = None
 ) -> pd.DataFrame:
     """Samples by markers: the mean of each marker's standardised genes, each times its sign."""
     inputs = Inputs(workspace)
     stored = get_run(workspace, inputs.catalogue.run_with("markers", run).name)
     assert stored.markers
     chosen = stored.parameters["markers"]
-    if not (cohort or chosen["cohort"]):
-        raise InputError("These markers come from labels alone. Name a cohort to score.")
-    samples = inputs.cohort(cohort or chosen["cohort"], None if cohort else chosen["where"])
+    if cohort is None and not chosen["cohort"]:
+        raise InputError("These markers were not found in a cohort. Name a cohort to score.")
+    if cohort is None:
+        samples = inputs.cohort(chosen["cohort"], chosen["where"])
+    else:
+        samples = unstored_cohort(inputs, cohort)
     return marker_activities(stored.markers, samples, signed=chosen["activity"] == "signed")
 
 

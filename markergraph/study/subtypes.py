@@ -9,21 +9,25 @@ from typing import Any
 import pandas as pd
 
 from markergraph.model.errors import InputError
+from markergraph.model.in_memory import CohortLike
 from markergraph.model.inputs import Cohort, Conditions, conditions
+from markergraph.model.keywords import keywords
 from markergraph.model.options import divide
 from markergraph.model.progress import log
 from markergraph.model.run import Run
 from markergraph.model.subtype_options import ModuleOptions, SubtypeOptions, SurvivalOptions
 from markergraph.study.inputs import Inputs
+from markergraph.study.load import stored_name
 from markergraph.study.runs import Draft
 from markergraph.study.workspace import Workspace
 
 MARKER_STEPS = ("markers", "enrichment")
 
 
+@keywords(ModuleOptions)
 def modules(
     workspace: Workspace,
-    cohort: str | None = None,
+    cohort: str | CohortLike | None = None,
     *,
     sets: str | None = None,
     where: Conditions | None = None,
@@ -32,15 +36,17 @@ def modules(
 ) -> Run:
     """Find the GO modules, or stored gene `sets`, that are rich in the variable genes."""
     module_options = ModuleOptions.of(**options)
+    cohort = None if cohort is None else stored_name(workspace, cohort)
     draft = Draft(Inputs(workspace), name)
     steps = Subtyping(draft, draft.inputs.catalogue.get("cohort", cohort).name, conditions(where))
     steps.add_modules(sets, module_options)
     return draft.commit(f"{steps.cohort}-modules")
 
 
+@keywords(SubtypeOptions, ModuleOptions)
 def subtypes(
     workspace: Workspace,
-    cohort: str | None = None,
+    cohort: str | CohortLike | None = None,
     *,
     run: str | None = None,
     markers: str | None = None,
@@ -63,13 +69,14 @@ def subtypes(
     return steps.draft.commit(f"{steps.cohort}-subtypes")
 
 
+@keywords(SurvivalOptions)
 def survival(
     workspace: Workspace,
-    cohort: str | None = None,
+    cohort: str | CohortLike | None = None,
     *,
     run: str | None = None,
     markers: str | None = None,
-    validate: str | None = None,
+    validate: str | CohortLike | None = None,
     where: Conditions | None = None,
     validate_where: Conditions | None = None,
     name: str | None = None,
@@ -80,6 +87,7 @@ def survival(
     With no subtypes, the sample sheet's classes and any `markers` are tested. The samples of the
     cohort `validate` are assigned to the subtypes and tested too.
     """
+    validate = None if validate is None else stored_name(workspace, validate)
     steps, options = _continue(workspace, "subtypes", cohort, run, markers, where, name, options)
     survival_options = SurvivalOptions.of(**options)
     second = steps.draft.inputs.cohort(validate, validate_where) if validate else None
@@ -91,13 +99,14 @@ def survival(
 
 def assign(
     workspace: Workspace,
-    cohort: str,
+    cohort: str | CohortLike,
     *,
     run: str | None = None,
     where: Conditions | None = None,
     name: str | None = None,
 ) -> Run:
     """Assign the samples of a second cohort to the subtypes of `run`, by default the newest."""
+    cohort = stored_name(workspace, cohort)
     draft = Draft(Inputs(workspace), name)
     draft.build_on(draft.inputs.catalogue.run_with("subtypes", run), "modules", "subtypes")
     second = draft.inputs.cohort(cohort, where)
@@ -165,7 +174,7 @@ class Subtyping:
 def _continue(
     workspace: Workspace,
     step: str,
-    cohort: str | None,
+    cohort: str | CohortLike | None,
     run: str | None,
     markers: str | None,
     where: Conditions | None,
@@ -173,6 +182,7 @@ def _continue(
     options: Mapping[str, Any],
 ) -> tuple[Subtyping, dict[str, Any]]:
     """Build on the run that holds the step before, taking its samples and preset as defaults."""
+    cohort = None if cohort is None else stored_name(workspace, cohort)
     draft = Draft(Inputs(workspace), name)
     catalogue = draft.inputs.catalogue
     asked: dict[str, Any] = {
