@@ -140,7 +140,9 @@ def parameters(running, finished):
     markergraph.mine(running, "simulated_b", case="tumor", control="normal", **quick)
     core = run.markers.members[run.markers.members["core"]]
     inside = core.merge(run.modules.members).groupby(["marker", "module"]).size()
+    names = "MATCH (s:Subtype)-[:OF]->(v:View) RETURN s.name AS subtype, v.name AS view LIMIT 1"
     return {
+        **markergraph.query(running, names).iloc[0],
         "gene": core["gene"].iloc[0],
         "patient": run.markers.support["sample"].iloc[0],
         "sample": "simulated_a_000",
