@@ -11,6 +11,7 @@ from typing import Any
 import matplotlib
 import matplotlib.style
 from fontTools.ttLib import TTFont
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 
 from markergraph.report.colours import INK, MUTED
@@ -23,8 +24,8 @@ FONT_FILES = {
 }
 # In points. A figure is at most two journal columns wide, and is printed at that size.
 WIDTH, SIZE, SMALL, LINE = 504, 7, 6.5, 9
-# On a screen, letters are fitted to the pixels, which can widen a text by this much.
-HINTING = 1.03
+# Kerning and rounding can make a text a little wider than its letters.
+SLACK = 1.03
 # Also for the labels that a user's own axes come with.
 TEXT: dict[str, Any] = {
     "fontfamily": [FONT, "sans-serif"],
@@ -39,7 +40,6 @@ SETTINGS = {
     "font.size": SIZE,
     "text.color": INK,
     "text.parse_math": False,
-    "text.hinting": "no_hinting",
     "axes.edgecolor": MUTED,
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
@@ -73,6 +73,11 @@ class StyledFigure(Figure):
         with styled(), matplotlib.rc_context({"svg.hashsalt": self.get_label() or FONT}):
             super().savefig(*args, **kwargs)
 
+    def draw(self, renderer: RendererBase) -> None:
+        # Hinted letters are wider than they were measured, whoever asks for the drawing.
+        with _TURN, matplotlib.rc_context({"text.hinting": "no_hinting"}):
+            super().draw(renderer)
+
     def _repr_png_(self) -> bytes:
         image = BytesIO()
         self.savefig(image, format="png", dpi=130)
@@ -82,7 +87,7 @@ class StyledFigure(Figure):
 def text_width(text: str, size: float = SIZE, weight: str = "normal") -> float:
     """A letter that the font lacks is taken to be square."""
     advances = _advances(weight)
-    return HINTING * size * sum(advances.get(letter, 1) for letter in printable(text))
+    return SLACK * size * sum(advances.get(letter, 1) for letter in printable(text))
 
 
 @cache
