@@ -86,7 +86,7 @@ def _markers_trusted(markers: Markers, ranking: str) -> str:
             f"{SIGNIFICANT:.0%} of them are expected to be false."
         )
     else:
-        text = "Take them as leads: they were not tested against chance often enough to tell."
+        text = "Take them as leads: no test has shown that they stand out from chance."
     if any("may be a batch effect" in finding for finding in markers.result.findings):
         text = (
             "Take care: the groups follow a batch column of the sample sheet, so the difference "
