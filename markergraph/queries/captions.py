@@ -20,7 +20,7 @@ def sample_captions(names: Sequence[str]) -> list[str]:
     """Whole names if they fit, and otherwise a part that tells the cohort's samples apart."""
     if max(map(len, names), default=0) > MAX_NAME:
         names = _shortened(names)
-    # Browser drops a line when two short ones would fit side by side, so none is left short.
+    # An unedited Browser drops a line if two short ones fit side by side, so none is left short.
     lines = (_lines(name, LINE) for name in names)
     return [" ".join(_padded(line) for line in each) for each in lines]
 

@@ -38,8 +38,8 @@ NOTHING = "{}"
 # Type: caption, colour, width.
 RELATIONSHIPS = {
     "INTERACTS": (NOTHING, "#555555", 2),
-    "CONTAINS": ("{direction}", "#999999", 1),
-    "EXTENDS_TO": ("{direction}", "#DDDDDD", 1),
+    "CONTAINS": ("{direction}", "#888888", 1),
+    "EXTENDS_TO": ("{direction}", "#BBBBBB", 1),
     "SUPPORTED_BY": ("supported by", "#6B6400", 2),
     "ACTIVE_IN": (NOTHING, "#D8CE55", 1),
     "ALTERED_IN": (NOTHING, "#D8CE55", 1),

@@ -1,4 +1,4 @@
-"""Browser's pages, as the managed server serves them: styled, and asking for nothing outside.
+"""Browser's pages, as the managed server serves them: set up for this graph, and private.
 
 Community Edition ignores Browser's setting against outside scripts, and no setting drops its web
 fonts or crash reports. The server's security policy would block them all, but with a console
@@ -53,6 +53,8 @@ EDITS = {
         f"${{{json.dumps(_text('queries/double_click.cypher'))}}}"
     ),
     "t.findNode(e.endNodeId);": "t.findNode(e.endNodeId);markergraph.onLink(e,n,r);",
+    # Browser drops words of a caption that fits if that leaves its last line empty.
+    "t.some(e=>!e.text)": "n<d.length&&t.some(e=>!e.text)",
     '<div id="mount">': f'<script>{_script()}</script><div id="mount">',
 }
 
