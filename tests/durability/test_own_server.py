@@ -76,7 +76,7 @@ def test_a_whole_study_and_its_removal_leave_other_data_as_it_was(
     assert files(tmp_path) == managed_outputs
     assert everything(address, theirs)[:2] == before[:2]
     values = {"gene": "SIM0301", "marker": "all/shift-1", "module": "all/M1", "term": "GO:0008150"}
-    values |= {"patient": "theirs", "sample": "theirs"}
+    values |= {"patient": "theirs", "sample": "theirs", "view": "view1", "subtype": "consensus/S1"}
     for name in markergraph.saved_queries()["name"]:
         answer = markergraph.query(workspace, parameters=values, saved=name)
         assert "theirs" not in answer.to_csv()
