@@ -30,18 +30,26 @@ def print_run(run: Run, as_json: bool, *steps: str) -> None:
         markers = markers[markers["name"].isin(run.markers.reported["name"])]
         whole = markers["ranking"] == "complex"
         if whole.any():
-            top = markers[whole].head(2 * TOP)
+            several = markers["case"].nunique() > 1
+            top = markers[whole].groupby("case").head(TOP if several else 2 * TOP)
             top = top.assign(genes=top["extended"].str.split().str.len())
             columns = ["name", "title", "genes", "direction", "effect", "altered_share", "q"]
-            print_table(
-                top[columns].round({"effect": 1, "altered_share": 2}), title="Top complexes"
-            )
+            if run.markers.question == "survival":
+                columns[4] = "hazard_ratio"
+            elif run.markers.question == "each_group":
+                columns.insert(1, "case")
+            digits = {"effect": 1 if run.markers.question == "groups" else 2}
+            shown = top[columns].round(digits | {"hazard_ratio": 2, "altered_share": 2})
+            print_table(shown.dropna(axis=1, how="all"), title="Top complexes")
         if not whole.all():
             top = markers[~whole].groupby("ranking", sort=False).head(TOP)
             print_table(top[["name", "genes", "support", "q", "title"]], title="Top markers")
     if "classification" in filled:
-        auc = filled["classification"].pivot_table("auc", ["cohort", "method"], "k", sort=False)
-        print_table(auc.round(2).add_prefix("k=").reset_index(), title="ROC AUC with k features")
+        table, measure, title = filled["classification"], "auc", "ROC AUC"
+        if "concordance" in table:
+            measure, title = "concordance", "Concordance"
+        by_k = table.pivot_table(measure, ["cohort", "method"], "k", sort=False)
+        print_table(by_k.round(2).add_prefix("k=").reset_index(), title=f"{title} with k features")
     if "modules" in filled:
         columns = ["module", "process", "component", "size", "p", "view"]
         print_table(filled["modules"][columns].head(2 * TOP), title="Top modules")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from markergraph.model.errors import InputError
 from markergraph.model.options import Options, option
 
 
@@ -9,7 +10,18 @@ from markergraph.model.options import Options, option
 class MarkerInputs(Options):
     cohort: str | None = option("The cohort to find markers in.", None)
     labels: str | None = option("Stored labels of your own, in place of a label rule.", None)
+    differential: str | None = option(
+        "A stored table of results, such as DESeq2's, to find complexes in without a cohort.", None
+    )
     min_score: int = option("The least interaction score to use.", 400, least=0, most=1000)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.differential and (self.cohort or self.labels):
+            raise InputError(
+                "differential takes the place of cohort and labels, so leave those out. To test "
+                "the table's complexes in a cohort, name it under validate."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,6 +21,7 @@ METHOD_NAMES = {
     "random": "random gene sets",
     "greedy_mi": "greedy mutual information",
     "netcover": "NetCover",
+    "covariates": "the covariates alone",
 }
 
 
@@ -32,6 +33,9 @@ class ClassificationResult(Result):
     case: str
     control: str
     """The training cohort, and the two groups of its question."""
+    question: str = "groups"
+    """As in the markers' result. Survival and a trait are judged by concordance in place of AUC,
+    and their two groups are the scores above and below 0. The rest have `validation` alone."""
     groups: pd.DataFrame = columns_of(cohort=str, column=str, group=str, case=bool)
     """How it and each validation cohort name those groups."""
     verdict: str
@@ -40,7 +44,8 @@ class ClassificationResult(Result):
         method=str, cohort=str, k=int, auc=float, accuracy=float, sensitivity=float,
         specificity=float, balanced_accuracy=float, mean_precision_recall=float, auc_low=float,
         auc_high=float, accuracy_low=float, accuracy_high=float, scheme=str, features=int,
-        cases=int, controls=int,
+        cases=int, controls=int, concordance=float, concordance_low=float, concordance_high=float,
+        patients=int, events=int,
     )  # fmt: skip
     """Each (method, cohort, k) once.
 
@@ -49,7 +54,8 @@ class ClassificationResult(Result):
     """
     validation: pd.DataFrame = columns_of(
         marker=str, cohort=str, genes_measured=int, effect=float, auc=float, p=float, holds=bool,
-        found_again=bool, ranking=str, genes=int, effect_low=float, effect_high=float,
+        found_again=bool, ranking=str, genes=int, effect_low=float, effect_high=float, case=str,
+        concordance=float, hazard_ratio=float, hazard_low=float, hazard_high=float,
     )  # fmt: skip
     """Each reported marker, frozen, in each validation cohort.
 
@@ -59,14 +65,15 @@ class ClassificationResult(Result):
     """
     comparisons: pd.DataFrame = columns_of(
         cohort=str, scheme=str, baseline=str, ks=str, primary=bool, auc=float, baseline_auc=float,
-        difference=float, low=float, high=float, p=float, outcome=str,
+        difference=float, low=float, high=float, p=float, outcome=str, concordance=float,
+        baseline_concordance=float,
     )  # fmt: skip
     """The paired test of markers against a baseline, on the mean AUC over `ks` (text: "1, 5, 10").
     Each test and baseline has a row for each k and one `primary` row, over the ks up to 10.
     `outcome` is better, worse or tie.
     """
     scores: pd.DataFrame = columns_of(
-        method=str, cohort=str, k=int, sample=str, case=bool, score=float
+        method=str, cohort=str, k=int, sample=str, case=bool, score=float, value=float, event=float
     )
     """For ROC curves. Cases score higher.
 
@@ -94,6 +101,23 @@ class ClassificationResult(Result):
     """
     weights: pd.DataFrame = columns_of(classifier=str, k=int, gene=str, weight=float)
     """score = intercept + sum of weight x standardised value."""
+    hazards: pd.DataFrame = columns_of(
+        cohort=str, term=str, adjusted=bool, hazard_ratio=float, low=float, high=float, p=float
+    )
+    """Of the markers' risk score at the k of `scores`, alone and `adjusted` for the covariates."""
+    curves: pd.DataFrame = columns_of(
+        cohort=str, group=str, time=float, survival=float, low=float, high=float, censored=int
+    )
+    """Kaplan-Meier steps of the patients whom that score calls high risk, and low risk."""
+    at_risk: pd.DataFrame = columns_of(cohort=str, group=str, time=float, at_risk=int)
+
+    def table(self) -> pd.DataFrame:
+        """`performance`, without the counts and figures that belong to other questions."""
+        others = {
+            "groups": self.performance.loc[:, "concordance":].columns.tolist(),
+            "trait": ["cases", "controls", "events"],
+        }
+        return self.performance.drop(columns=others.get(self.question, ["cases", "controls"]))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,8 @@ from markergraph.model.options import Options, option
 
 LabelRule = Literal["controls", "paired", "tails", "residual"]
 Ranking = Literal["complex", "shift", "subgroup", "dao2010", "support"]
+ASKED_BY = {"survival": "outcome", "trait": "trait", "each_group": "each_group"}
+RANKINGS: tuple[Ranking, ...] = ("complex", "shift", "subgroup")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,13 @@ class MarkerOptions(Options):
         "The group to compare with, such as normal. Left out, only the cases are used.", None
     )
     column: str = option("The column of the sample sheet that holds the groups.", "group")
+    outcome: Literal["survival"] | None = option(
+        "survival: find complexes that mark risk, from the sheet's time and event.", None
+    )
+    trait: str | None = option(
+        "A column of numbers, such as age: find complexes that rise or fall with it.", None
+    )
+    each_group: bool = option("Find the complexes of each group against the rest.", False)
     label_rule: LabelRule | None = option(
         "How a gene is called up or down in a case: against the controls, against the patient's "
         "own control (paired), in the cohort's tails, or by its residual after the cohort's broad "
@@ -63,7 +72,7 @@ class MarkerOptions(Options):
         "complex: whole complexes that are up or down. shift: small sets that separate cases from "
         "controls. subgroup: altered in only some cases. dao2010: the paper's P-value. support: "
         "carried by the most cases.",
-        ("complex", "shift", "subgroup"),
+        RANKINGS,
     )
     rerank: bool = option(
         "Reorder the markers of the dao2010 ranking by mutual information with the group.", False
@@ -82,7 +91,9 @@ class MarkerOptions(Options):
         "Columns of the sample sheet to adjust for, such as ER status, batch or age.", ()
     )
     strata: tuple[str, ...] = option(
-        "Columns of the sample sheet within whose values the groups are permuted.", ()
+        "Columns of the sample sheet within whose values the groups, outcomes or trait are "
+        "permuted. For survival, each also has a baseline hazard of its own.",
+        (),
     )
     permutations: int = option(
         "How often to shuffle the groups and search again, for q. 0 skips it.", 100, least=0
@@ -106,3 +117,34 @@ class MarkerOptions(Options):
             raise InputError(f"case and control are both '{self.case}'. Name two different groups.")
         if self.rerank and "dao2010" not in self.rankings:
             raise InputError("rerank reorders the dao2010 ranking: add that to rankings.")
+        if self.question != "groups":
+            self._settle_question()
+
+    @property
+    def question(self) -> str:
+        """groups (cases and controls), survival, trait or each_group."""
+        return next((name for name, key in ASKED_BY.items() if getattr(self, key)), "groups")
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """What to call the samples in which a marker's activity is high, and the others."""
+        if measure := "risk" if self.outcome else self.trait:
+            return f"high {measure}", f"low {measure}"
+        return self.case or "", self.control or ""
+
+    def _settle_question(self) -> None:
+        key, *others = (
+            name
+            for name in (*ASKED_BY.values(), "case", "control", "paired", "preset")
+            if getattr(self, name)
+        )
+        if self.label_rule in ("controls", "paired"):
+            others.append(f"label_rule {self.label_rule}")
+        if others:
+            raise InputError(
+                f"{key} does not go with {others[0]}, which belongs to another question. Leave one "
+                "out; `where` picks samples."
+            )
+        if self.rankings not in (RANKINGS, ("complex",)):
+            raise InputError(f"Only the complex ranking answers {key}. Leave out rankings.")
+        object.__setattr__(self, "rankings", ("complex",))

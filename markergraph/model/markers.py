@@ -13,7 +13,8 @@ class MarkerResult(Result):
         name=str, ranking=str, rank=int, genes=str, extended=str, size=int, support=int,
         density=float, score=float, q=float, p_specific=float, stability=float, level=int,
         greedy=bool, label_rule=str, subgroup_size=int, p_value=float, direction=str,
-        effect=float, effect_low=float, effect_high=float, altered_share=float,
+        effect=float, effect_low=float, effect_high=float, altered_share=float, case=str,
+        hazard_ratio=float, hazard_low=float, hazard_high=float,
     )  # fmt: skip
     """`name` reads "shift-1", and `genes` and `extended` read "CDKN1A- MCM2+". `level` is the
     support at which it was found, and `greedy` that it was grown where the exact search was too
@@ -21,6 +22,10 @@ class MarkerResult(Result):
     `direction` is up, down or mixed. `effect` is the cases' activity less the controls', in
     standard deviations and with its 95% interval; activity is signed, so it is positive for a
     marker that is down too. `altered_share` is the share of the cases that `altered` lists.
+
+    `case` is what a gene that is up is higher in: a group, or "high risk". Under each_group `rank`
+    counts within it. For survival `effect` is the log of `hazard_ratio`, which is for one standard
+    deviation of activity; for a trait, a correlation; for a table, the genes' mean signed effect.
     """
     members: pd.DataFrame = columns_of(marker=str, gene=str, sign=int, core=bool, extended=bool)
     """`sign` is 1 or -1. `core` and `extended` say whether the gene is in each of the two sets."""
@@ -37,8 +42,11 @@ class MarkerResult(Result):
     """The interactions among the marker's members."""
     links: pd.DataFrame = columns_of(marker1=str, marker2=str, interactions=int, shared=int)
     """For each pair of complexes that touch: the interactions between them, the genes in both."""
-    samples: pd.DataFrame = columns_of(sample=str, is_case=bool)
-    """The samples that were used."""
+    samples: pd.DataFrame = columns_of(
+        sample=str, is_case=bool, group=str, value=float, event=float
+    )
+    """The samples that were used. Where the question has no controls, all are cases, and have
+    their `group`, or their `value` of the trait, or their time as `value` and their `event`."""
     nulls: pd.DataFrame = columns_of(
         null=str, ranking=str, repeat=int, markers=int, best=float, top=float
     )
@@ -59,7 +67,13 @@ class MarkerResult(Result):
     case: str = ""
     control: str = ""
     """Where the markers were found, and the groups compared. Each is empty if there is none."""
-    q_has_power: bool = True
+    question: str = "groups"
+    """groups, survival, trait, each_group or differential."""
+    trait: str = ""
+    """The column asked about, for trait and each_group."""
+    differential: str = ""
+    """The name of the table of results."""
+    q_has_power: bool = False
     """Whether the permutations were enough, and different enough, for a q to reach 0.05."""
     network_matters: bool | None = None
     """Whether the real network beats its rewirings; None where that was not or cannot be tested."""
@@ -78,7 +92,9 @@ class MarkerResult(Result):
     def reported(self) -> pd.DataFrame:
         """The markers worth showing: all but those of a ranking whose every q is above 0.05."""
         least = self.markers.groupby("ranking")["q"].transform("min")
-        return self.markers[~((least > 0.05) & self.q_has_power)]
+        # A run stored without `q_has_power` shows that it had power by a q that passed.
+        has_power = self.q_has_power or (self.markers["q"] <= 0.05).any()
+        return self.markers[~((least > 0.05) & has_power)]
 
     def hubs(self) -> pd.Series:
         """Each complex's three best connected genes, as in "MCM2/MCM4/CDC45", by marker."""

@@ -24,6 +24,7 @@ STEPS: Mapping[str, type[Result]] = {
     "assignment": AssignmentResult,
     "survival": SurvivalResult,
 }
+SURVIVAL_ONLY = ("hazard_ratios", "risk_curves")
 MARKER_COLUMNS = ["ranking", "rank", "genes", "extended", "support", "density", "score", "q"]
 
 
@@ -56,6 +57,7 @@ class Run:
             name: build(result, self)
             for name, (step, build) in TABLES.items()
             if (result := getattr(self, step)) is not None
+            and (name not in SURVIVAL_ONLY or result.question == "survival")
         }
 
 
@@ -83,9 +85,11 @@ def marker_table(result: MarkerResult, enrichment: EnrichmentResult | None) -> p
 # Each table's step, and how to build it from that step's result and the run.
 TABLES: dict[str, tuple[str, Callable[[Any, Run], pd.DataFrame]]] = {
     "markers": ("markers", lambda result, run: marker_table(result, run.enrichment)),
-    "classification": ("classification", lambda result, _: result.performance),
+    "classification": ("classification", lambda result, _: result.table()),
     "validation": ("classification", lambda result, _: result.validation),
     "comparisons": ("classification", lambda result, _: result.comparisons),
+    "hazard_ratios": ("classification", lambda result, _: result.hazards),
+    "risk_curves": ("classification", lambda result, _: result.curves),
     "enrichment": ("enrichment", lambda result, _: result.terms),
     "enrichment_pooled": ("enrichment", lambda result, _: result.pooled),
     "modules": ("modules", lambda result, run: result.table(run.subtypes)),

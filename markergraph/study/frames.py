@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,12 +11,14 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from markergraph.analysis.classification import schemes
+from markergraph.analysis.classification.asked import NO_TRANSFER, judge_table
 from markergraph.analysis.enrichment import enrich_markers
 from markergraph.analysis.markers import find_markers
 from markergraph.analysis.network import network_coverage
 from markergraph.analysis.search import checked_edges
 from markergraph.analysis.subtypes import find_modules, find_subtypes
 from markergraph.analysis.survival import analyse_survival
+from markergraph.loaders.differential import load_differential
 from markergraph.loaders.gene_sets import load_gene_sets
 from markergraph.loaders.genes import load_gene_names
 from markergraph.loaders.network import load_network
@@ -23,8 +26,9 @@ from markergraph.loaders.ontology import load_ontology
 from markergraph.model.classification import ClassificationResult
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.enrichment import EnrichmentResult
+from markergraph.model.errors import InputError
 from markergraph.model.in_memory import AnnData, CohortLike, several
-from markergraph.model.inputs import Cohort, GeneNames, GeneSets, Loaded, Ontology
+from markergraph.model.inputs import Cohort, Differential, GeneNames, GeneSets, Loaded, Ontology
 from markergraph.model.keywords import keywords
 from markergraph.model.marker_options import MarkerOptions
 from markergraph.model.markers import MarkerResult
@@ -32,6 +36,7 @@ from markergraph.model.options import divide
 from markergraph.model.progress import log
 from markergraph.model.sources import (
     CohortSource,
+    DifferentialSource,
     GeneSetsSource,
     GenesSource,
     NetworkSource,
@@ -87,10 +92,19 @@ def gene_sets(sets: str | Path, *, names: Names = None) -> GeneSets:
     return _noted(load_gene_sets(GeneSetsSource.of(sets=sets), _names(names)))
 
 
+@keywords(DifferentialSource)
+def differential(table: str | Path, *, names: Names = None, **keys: Any) -> Differential:
+    """Read a table of results, such as DESeq2's, for `mine` and `classify` in place of a cohort."""
+    return _noted(load_differential(DifferentialSource.of(table=table, **keys), _names(names)))
+
+
 @keywords(MarkerOptions)
-def mine(cohort: CohortLike, edges: pd.DataFrame, **options: Any) -> MarkerResult:
+def mine(cohort: CohortLike | Differential, edges: pd.DataFrame, **options: Any) -> MarkerResult:
     """Markers with their evidence. `edges` is as for `enumerate_markers`, and all are used."""
-    return find_markers(as_cohort(cohort), checked_edges(edges), MarkerOptions.of(**options))
+    edges, chosen = checked_edges(edges), MarkerOptions.of(**options)
+    if isinstance(cohort, Differential):
+        return find_markers(None, edges, chosen, labels=cohort)
+    return find_markers(as_cohort(cohort), edges, chosen)
 
 
 def enrichment(markers: MarkerResult, ontology: Ontology) -> EnrichmentResult:
@@ -100,19 +114,25 @@ def enrichment(markers: MarkerResult, ontology: Ontology) -> EnrichmentResult:
 
 @keywords(MarkerOptions, ClassifyOptions)
 def classify(
-    training: CohortLike,
+    training: CohortLike | Differential,
     edges: pd.DataFrame,
     validate: CohortLike | Sequence[CohortLike] = (),
     transfer: CohortLike | Sequence[CohortLike] = (),
     **options: Any,
 ) -> ClassificationResult:
     """Markers against the baselines. It takes the options of both `mine` and `classify`."""
-    training, edges = as_cohort(training), checked_edges(edges)
-    network_coverage(training.expression.index, edges)
+    edges, tests = checked_edges(edges), _numbered(validate, "validation")
     marker_options, classify_options = divide(options, MarkerOptions, ClassifyOptions)
+    if isinstance(training, Differential):
+        if several(transfer):
+            raise InputError(NO_TRANSFER)
+        found = find_markers(None, edges, replace(marker_options, rewirings=0), labels=training)
+        return judge_table(found, tests, edges, marker_options, classify_options)
+    training = as_cohort(training)
+    network_coverage(training.expression.index, edges)
     return schemes.classify(
         training,
-        _numbered(validate, "validation"),
+        tests,
         edges,
         marker_options,
         classify_options,

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
 from typing import Any
@@ -13,13 +13,14 @@ import pandas as pd
 from markergraph.analysis.enrichment import enrich_markers
 from markergraph.analysis.markers import find_markers, with_titles
 from markergraph.analysis.network import network_coverage
+from markergraph.analysis.samples.asked import check_covariates, samples_for
 from markergraph.analysis.samples.covariates import read_covariates
 from markergraph.analysis.samples.groups import choose_samples
 from markergraph.model.catalogue import Entry, digest
 from markergraph.model.choices import ClassifyInputs, MarkerInputs
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.errors import InputError, listed
-from markergraph.model.inputs import Cohort, Conditions, Labels, conditions
+from markergraph.model.inputs import Cohort, Conditions, Differential, Labels, conditions
 from markergraph.model.marker_options import MarkerOptions
 from markergraph.model.options import divide
 from markergraph.model.run import Run
@@ -37,14 +38,15 @@ def mine(
     name: str | None = None,
     **options: Any,
 ) -> Run:
-    """Find markers and their evidence in a stored cohort, or in stored `labels`.
+    """Find markers and their evidence in a stored cohort, `labels` or `differential` table.
 
     The options are `min_score` and the marker keys of a study file's [markers] section.
     """
     chosen, marker_options = divide({"cohort": cohort, **options}, MarkerInputs, MarkerOptions)
     draft = Draft(Inputs(workspace), name)
     Mining(chosen, conditions(where), marker_options).add_to(draft)
-    return draft.commit(f"{draft.run.parameters['markers']['cohort'] or chosen.labels}-markers")
+    source = draft.run.parameters["markers"]["cohort"] or chosen.labels or chosen.differential
+    return draft.commit(f"{source}-markers")
 
 
 def classify(
@@ -85,19 +87,26 @@ class Mining:
         return cls(chosen, where, options)
 
     def cohort(self, inputs: Inputs) -> Cohort | None:
-        if self.chosen.labels and not self.chosen.cohort:
+        if self.chosen.differential or (self.chosen.labels and not self.chosen.cohort):
             return None
-        return inputs.cohort(self.chosen.cohort, self.where)
+        return inputs.cohort(self.chosen.cohort, self.where, self.options.values())
 
     def labels(self, inputs: Inputs) -> Labels | None:
         return inputs.labels(self.chosen.labels) if self.chosen.labels else None
 
+    def table(self, inputs: Inputs) -> Differential | None:
+        return inputs.differential(self.chosen.differential) if self.chosen.differential else None
+
     def check(self, inputs: Inputs) -> None:
         """Raise what can be known before any work is done."""
-        cohort, labels = self.cohort(inputs), self.labels(inputs)
+        cohort, table = self.cohort(inputs), self.table(inputs)
+        labels = table.labels() if table else self.labels(inputs)
         edges = inputs.edges(self.chosen.min_score)
         if cohort:
-            choose_samples(cohort, self.options)
+            if self.options.question == "groups":
+                choose_samples(cohort, self.options)
+            else:
+                check_covariates(samples_for(cohort, self.options)[0].samples, self.options)
             read_covariates(cohort.samples, self.options.covariates)
             for column in self.options.strata:
                 cohort.column(column)
@@ -119,9 +128,10 @@ class Mining:
             cohort,
             inputs.edges(self.chosen.min_score),
             self.options,
-            labels=self.labels(inputs),
+            labels=self.table(inputs) or self.labels(inputs),
             seed_edges=partial(self._seed, inputs),
         )
+        result = replace(result, differential=self.chosen.differential or "")
         chosen = self.chosen.values() | {"cohort": cohort and cohort.name, "where": self.where}
         enrichment = None
         if len(result.markers) and inputs.catalogue.find("ontology"):
@@ -136,8 +146,10 @@ class Mining:
         network = inputs.catalogue.get("network")
         with inputs.workspace.store() as store:
             store.require([network.key])
-            if self.chosen.labels:
-                contrast = inputs.catalogue.get("labels", self.chosen.labels)
+            if own := self.chosen.labels or self.chosen.differential:
+                contrast = inputs.catalogue.get(
+                    "labels" if self.chosen.labels else "differential", own
+                )
                 store.require([contrast.key])
             else:
                 cohort = inputs.catalogue.get("cohort", self.chosen.cohort)
@@ -156,26 +168,37 @@ class Classifying:
     options: ClassifyOptions
 
     def check(self, inputs: Inputs) -> None:
+        from markergraph.analysis.classification.asked import table_tests
         from markergraph.analysis.classification.schemes import check_cohorts
 
-        check_cohorts(*self._cohorts(inputs), self.mining.options, self.options)
+        if self.mining.chosen.differential:
+            table_tests(self._table_tests(inputs), self.mining.options, self.options)
+        else:
+            check_cohorts(*self._cohorts(inputs), self.mining.options, self.options)
 
     def add_to(self, draft: Draft) -> None:
         from markergraph.analysis.classification import schemes
+        from markergraph.analysis.classification.asked import judge_table
 
-        training, tests, transfers = self._cohorts(draft.inputs)
-        result = schemes.classify(
-            training,
-            tests,
-            draft.inputs.edges(self.mining.chosen.min_score),
-            self.mining.options,
-            self.options,
-            transfers=transfers,
-            labels=self.mining.labels(draft.inputs),
-            found=draft.run.markers,
-        )
+        inputs, found = draft.inputs, draft.run.markers
+        shared = inputs.edges(self.mining.chosen.min_score), self.mining.options, self.options
+        if self.mining.chosen.differential and found:
+            result = judge_table(found, self._table_tests(inputs), *shared)
+        else:
+            training, tests, transfers = self._cohorts(inputs)
+            labels = self.mining.labels(inputs)
+            result = schemes.classify(
+                training, tests, *shared, transfers=transfers, labels=labels, found=found
+            )
         chosen = self.chosen.values() | {"where": self.wheres}
         draft.add("classification", result, chosen | self.options.values())
+
+    def _table_tests(self, inputs: Inputs) -> list[Cohort]:
+        if self.chosen.transfer:
+            from markergraph.analysis.classification.asked import NO_TRANSFER
+
+            raise InputError(NO_TRANSFER)
+        return self._read(inputs, self.chosen.validate)
 
     def _cohorts(self, inputs: Inputs) -> tuple[Cohort, list[Cohort], list[Cohort]]:
         training = self.mining.cohort(inputs)
@@ -184,11 +207,12 @@ class Classifying:
                 "Markers mined from labels alone have no expression values to train on. Mine "
                 "them with a cohort as well."
             )
-        tests, transfers = (
-            [inputs.cohort(name, self.wheres.get(name)) for name in names]
-            for names in (self.chosen.validate, self.chosen.transfer)
-        )
-        return training, tests, transfers
+        named = self.chosen.validate, self.chosen.transfer
+        return training, self._read(inputs, named[0]), self._read(inputs, named[1])
+
+    def _read(self, inputs: Inputs, names: Sequence[str]) -> list[Cohort]:
+        options = self.mining.options.values(), self.options.values()
+        return [inputs.cohort(name, self.wheres.get(name), *options) for name in names]
 
 
 def _contrast(cohort: Entry, rule: str, labels: Labels) -> Entry:

@@ -103,14 +103,15 @@ def _request(path: Path, title: str, kind: Kind, name: str, section: Any) -> Req
 
 def _markers(section: dict[str, Any], wheres: dict[str, Where]) -> list[Mining | Classifying]:
     own_where = section.pop("where", {})
-    if "labels" not in section:
+    if not {"labels", "differential"} & set(section):
         section = _with_cohort(section, wheres)
     chosen, options, tests, classify_options = divide(
         section, MarkerInputs, MarkerOptions, ClassifyInputs, ClassifyOptions
     )
     mining = Mining(chosen, _where(chosen.cohort, own_where, wheres), options)
     names = (*tests.validate, *tests.transfer)
-    if not names and (options.control is None or chosen.labels):
+    predicts = options.control or options.outcome or options.trait
+    if not names and (not predicts or chosen.labels or chosen.differential):
         return [mining]
     test_wheres = {name: _where(name, {}, wheres) for name in names}
     return [mining, Classifying(mining, tests, test_wheres, classify_options)]

@@ -31,12 +31,17 @@ def predict(
     new_source = None if cohort else CohortSource.of(**source)
     with workspace.store() as store:
         inputs = Inputs(workspace)
-        stored = get_run(workspace, store.catalogue.run_with("classification", run).name)
+        stored = get_run(
+            workspace, inputs.use(store.catalogue.run_with("classification", run)).name
+        )
         assert stored.classification
         training = stored.classification.training
         reference = reference or training
         where = stored.parameters["markers"]["where"] if reference == training else None
+        classifier.check(stored.classification)
         frozen = inputs.cohort(reference, where)
+        if stored.classification.question != "groups" and stored.markers and reference == training:
+            frozen = frozen.take(stored.markers.samples["sample"])
         if new_source is None:
             new = inputs.cohort(cohort)
         else:

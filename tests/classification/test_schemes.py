@@ -35,7 +35,7 @@ def test_every_method_has_one_row_for_each_k(result):
     methods = ["markers", "signature", "ridge", "genes", "random", "greedy_mi", "netcover"]
     rows = result.performance[["method", "k"]].to_numpy().tolist()
     assert rows == [[method, k] for method in methods for k in (1, 5, 20)]
-    assert result.performance.notna().all().all()
+    assert result.performance.loc[:, :"controls"].notna().all().all()
     assert result.performance.eval("auc_low <= auc <= auc_high").all()
 
 

@@ -6,9 +6,9 @@ import pytest
 from lifelines import CoxPHFitter, KaplanMeierFitter
 from lifelines.statistics import multivariate_logrank_test
 
+from markergraph.analysis.hazards.cox import fit, fit_each
+from markergraph.analysis.hazards.curves import Curve
 from markergraph.analysis.samples.outcomes import Outcomes
-from markergraph.analysis.survival.cox import fit, fit_each
-from markergraph.analysis.survival.curves import Curve
 from markergraph.analysis.survival.logrank import corrected_tests, log_rank
 from markergraph.analysis.survival.stepwise import select
 from markergraph.model.subtype_options import SurvivalOptions

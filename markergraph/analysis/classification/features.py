@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,19 +19,22 @@ from markergraph.analysis.expression import Prepared
 from markergraph.analysis.information import information
 from markergraph.analysis.markers import (
     OWN,
+    Association,
     Comparison,
     Design,
     ExpressionCache,
     Procedure,
     Ranker,
+    Selection,
     against_partner,
+    ask,
     distinct,
     label_rules,
 )
 from markergraph.analysis.network import Adjacency, SignedSets
 from markergraph.analysis.resampling import generator
 from markergraph.analysis.samples.groups import Groups
-from markergraph.analysis.stats import Floats
+from markergraph.analysis.stats import Floats, Mask
 from markergraph.model.inputs import Labels
 from markergraph.model.marker_options import MarkerOptions, Ranking
 
@@ -44,6 +48,11 @@ MIN_SEEDS = 200
 
 def classifying_ranking(options: MarkerOptions) -> Ranking:
     return "shift" if "shift" in options.rankings else options.rankings[0]
+
+
+def cases_of(groups: Groups, options: MarkerOptions) -> Mask:
+    """The samples that get labels: all of them, where the question has no controls."""
+    return groups.is_case | (options.question != "groups")
 
 
 def seed_count(samples: int) -> int:
@@ -70,14 +79,17 @@ class Learner:
     ) -> None:
         self.groups, self.values, self.options, self.most = groups, values, options, most
         self._network = Adjacency.of(edges, values.genes.genes)
-        self._cache = ExpressionCache(
-            values.genes, Design.of(groups.cohort.samples, groups.is_case, options)
+        sheet, is_case = groups.cohort.samples, cases_of(groups, options)
+        self._cache = ExpressionCache(values.genes, Design.of(sheet, is_case, options))
+        self.questions = ask(self._cache, sheet, options)
+        self._asked: Association = next(
+            iter(self.questions.values()), Comparison(self._cache, is_case)
         )
         self.linked = np.flatnonzero(np.diff(self._network.starts))
-        self.ranker = Ranker(self._network, options, self._cache, groups.is_case)
+        self.ranker = Ranker(self._network, options, self._cache, is_case, self.questions)
         ranking, signed = classifying_ranking(options), options.activity == "signed"
         self.mined = {} if markers else self._mine([ranking, *rankings], labels)
-        self.markers = markers or RankedSets(self._network.genes, self.mined[ranking], signed)
+        self.markers = markers or RankedSets(self._network.genes, self.mined[ranking].sets, signed)
         self._gene_t = self._row_t(self._cache)
 
     def learn(self, methods: Sequence[str]) -> dict[str, list[RankedSets]]:
@@ -112,21 +124,18 @@ class Learner:
             if method != "probes" or shared.probes
         }
 
-    def _mine(
-        self, rankings: Sequence[Ranking], labels: Labels | None
-    ) -> dict[Ranking, SignedSets]:
-        is_case = self.groups.is_case
+    def _mine(self, rankings: Sequence[Ranking], labels: Labels | None) -> dict[Ranking, Selection]:
+        is_case = self.ranker.is_case
         network, cases = self._network, self.groups.cohort.samples.index[is_case]
         if labels is None:
             rules = label_rules(rankings, self.options, controls=int((~is_case).sum()))
-            procedure = Procedure(self.options, rules, self._cache)
+            procedure = Procedure(self.options, rules, self._cache, self.questions)
             signs = procedure.label(is_case)
         else:
             procedure = Procedure(self.options, dict.fromkeys(rankings, OWN), self._cache)
             own = labels.signs.reindex(network.genes, columns=cases, fill_value=0)
             signs = {OWN: np.ascontiguousarray(own.to_numpy(np.int8))}
-        found = procedure.repeat(network, is_case, signs)
-        return {ranking: selection.sets for ranking, selection in found.items()}
+        return procedure.repeat(network, is_case, signs)
 
     def top_genes(self, count: int, among: pd.Index) -> RankedSets:
         return _top_rows(among, self._gene_t[self._network.genes.get_indexer(among)], count)
@@ -143,7 +152,7 @@ class Learner:
         rows = self._network.genes.get_indexer(among)
         whole = len(rows) == len(self._network.genes)
         slopes = ridge_slopes(
-            self._cache.standard[slice(None) if whole else rows], self.groups.is_case
+            self._cache.standard[slice(None) if whole else rows], self._asked.response
         )
         everything = SignedSets.of([2 * np.arange(len(among), dtype=np.int32)])
         # An activity is a mean, so its slopes are scaled up to give the sum.
@@ -202,7 +211,7 @@ class Learner:
     def _row_t(self, cache: ExpressionCache) -> Floats:
         rows = np.arange(len(cache.prepared.genes) + 1)
         singles = SignedSets(rows, 2 * rows[:-1].astype(np.int32))
-        return Comparison(cache, self.groups.is_case).t(singles)
+        return replace(self._asked, cache=cache).t(singles)
 
     def _seeds(self) -> NDArray[np.int64]:
         """Strongest first, so that a tie between subnetworks goes to the stronger seed."""

@@ -30,6 +30,11 @@ def placements(scores: Floats, is_case: Mask) -> Floats:
     return shares / len(scores)
 
 
+def fold_inflation(folds: int) -> float:
+    """Folds share training samples, which adds variance (Nadeau and Bengio 2003)."""
+    return 1 + folds / (folds - 1) if folds else 1
+
+
 def auc_interval(auc: float, cases: float, controls: float) -> tuple[float, float]:
     """Newcombe's (2006) score interval, which keeps its width when the separation is perfect."""
 

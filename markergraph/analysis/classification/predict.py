@@ -19,6 +19,14 @@ MIN_REFERENCE_SAMPLES = 6
 MIN_WEIGHT = 0.8
 
 
+def check(result: ClassificationResult) -> None:
+    """Raise unless there is a classifier."""
+    if result.question in ("each_group", "differential"):
+        raise InputError(f"A run of {result.question} tests complexes, and makes no classifier.")
+    if result.classifiers.empty:
+        raise InputError(f"There is no classifier, as no marker was found in {result.training}.")
+
+
 def predict(
     result: ClassificationResult, reference: Cohort, new: Cohort, *, k: int | None = None
 ) -> Prediction:
@@ -27,9 +35,8 @@ def predict(
     A sample's score depends on no other sample of `new`. A sample that does not fit the reference
     gets no score, and when most do not, the file is refused.
     """
+    check(result)
     ks = sorted(result.classifiers["k"].unique())
-    if not ks:
-        raise InputError(f"There is no classifier, as no marker was found in {result.training}.")
     k = int(ks[primary_places(ks)[-1]]) if k is None else k
     if k not in ks:
         raise InputError(f"No classifier has k = {k}. Choose from: {listed(ks, 20)}.")
@@ -79,6 +86,7 @@ def predict(
         )
     called = np.where(unfit, "", np.where(scores > 0, result.case, result.control))
     table = {"score": np.where(unfit, np.nan, scores), "predicted": called, "problem": problems}
+    model = "a linear SVM on" if result.question == "groups" else "the sum of"
     return Prediction(
         predictions=pd.DataFrame({"sample": samples, **table}),
         findings=(
@@ -86,7 +94,7 @@ def predict(
             f"{result.case} and {(called == result.control).sum():,} {result.control}.",
         ),
         notes=tuple(notes),
-        methods=f"Samples were scored by a linear SVM on the top {k} markers of {result.training} "
+        methods=f"Samples were scored by {model} the top {k} markers of {result.training} "
         f"(fitted on the genes of {name}), each standardised by the means and standard deviations "
         f"of {reference.name}.",
     )
@@ -96,6 +104,12 @@ def _balanced(
     result: ClassificationResult, reference: Cohort
 ) -> tuple[Cohort, Floats | None, list[str]]:
     """Weight the reference's groups as they were in training, which keeps the threshold true."""
+    if result.question != "groups":
+        note = (
+            f"A score is in standard deviations from the mean of {reference.name}, and is called "
+            f"{result.case} when above it."
+        )
+        return reference, None, [note]
     share = float(result.classifiers["case_share"].iloc[0])
     own = result.groups[result.groups["cohort"] == reference.name]
     alone: list[str] = []

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from markergraph.analysis.classification.trials import Trainer
+from markergraph.analysis.classification.values import Values
+from markergraph.analysis.samples.asked import answers, samples_for
 from markergraph.analysis.samples.covariates import read_covariates
 from markergraph.analysis.samples.groups import Groups, choose_samples, matching_groups
-from markergraph.analysis.samples.overlap import shared_by_name, without_patients
+from markergraph.analysis.samples.overlap import shared_by_name, shared_by_profile, without_patients
 from markergraph.analysis.samples.patients import identify
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.errors import InputError
@@ -34,32 +37,86 @@ class Questions:
         options: ClassifyOptions,
         labels: Labels | None = None,
     ) -> Questions:
-        if not own.control:
+        notes: list[str] = []
+        if own.question != "groups":
+            if transfers or options.optimistic:
+                raise InputError("transfer and optimistic need a case and a control.")
+            if own.each_group and not tests:
+                raise InputError("each_group makes no classifier. Name a cohort under validate.")
+            groups, cases = _answering(training, own)[0], []
+        elif not own.control:
             raise InputError("Classification tells cases from controls. Name the control group.")
-        groups = Groups(*choose_samples(training, own), own.column)
-        if labels is not None and not own.case:
-            labelled = groups.cohort.samples.index.isin(labels.signs.columns)
-            groups = groups.take(labelled | ~groups.is_case)
-        names = (
-            [*options.validate_column, own.column],
-            [*options.validate_case, *groups.names(case=True)],
-            [*options.validate_control, own.control],
-        )
-        notes = list(identify(groups.cohort).notes)
+        else:
+            groups = Groups(*choose_samples(training, own), own.column)
+            if labels is not None and not own.case:
+                labelled = groups.cohort.samples.index.isin(labels.signs.columns)
+                groups = groups.take(labelled | ~groups.is_case)
+            cases = groups.names(case=True)
+        notes += identify(groups.cohort).notes
         covariates = read_covariates(training.samples, own.covariates)
         notes += [f"The covariate {each.note}" for each in covariates]
 
-        def apart(other: Groups) -> Groups:
+        def apart(other: Groups, left_out: Sequence[str] = ()) -> Groups:
             unseen, said = _apart(training, other, options)
-            notes.extend(said)
+            notes.extend([*left_out, *said])
             return unseen
 
         return cls(
             groups,
-            [apart(matching_groups(cohort, *names)) for cohort in _once(tests)],
+            [apart(*answering(cohort, own, options, cases)) for cohort in _once(tests)],
             [apart(_transfer_groups(cohort, options)) for cohort in _once(transfers)],
             notes,
         )
+
+
+def answering(
+    cohort: Cohort, own: MarkerOptions, options: ClassifyOptions, cases: Sequence[str]
+) -> tuple[Groups, list[str]]:
+    """The samples of a validation cohort that answer the question, with notes on the rest."""
+    if own.question == "groups":
+        columns = [*options.validate_column, own.column]
+        controls = [*options.validate_control, *filter(None, [own.control])]
+        return matching_groups(cohort, columns, [*options.validate_case, *cases], controls), []
+    asked = own.trait or own.column
+    known = {name.casefold(): name for name in cohort.samples}
+    for column in options.validate_column:
+        if column.casefold() in known:
+            sheet = cohort.samples.assign(
+                **{known.get(asked.casefold(), asked): cohort.column(column)}
+            )
+            return _answering(replace(cohort, samples=sheet), own)
+    return _answering(cohort, own)
+
+
+def _answering(cohort: Cohort, options: MarkerOptions) -> tuple[Groups, list[str]]:
+    """As cases count the events, the high values or one group: folds share these out."""
+    cohort, notes = samples_for(cohort, options)
+    table = answers(cohort.samples, options)
+    if options.each_group:
+        side = table["group"] == table["group"].iloc[0]
+    elif options.trait:
+        side = table["value"] > table["value"].mean()
+    else:
+        side = table["event"] == 1
+        side &= ~side.all() | (table["value"] < table["value"].mean())
+    return Groups(cohort, side.to_numpy(bool)), notes
+
+
+def align_cohorts(
+    training: Groups, seen: Values, groups: Groups, trainer: Trainer
+) -> tuple[Groups, Values, Values, list[str]]:
+    """Leave out what training has seen, and keep both cohorts to the genes that they share."""
+    first, test = training.cohort, groups.cohort
+    cause = f"their expression repeats that of a sample of {first.name}."
+    groups, notes = without_patients(groups, shared_by_profile(first, test), cause)
+    if trainer.marker_options.question != "groups":
+        # Enough samples must be left.
+        groups = _answering(groups.cohort, trainer.marker_options)[0]
+    (unseen,) = trainer.prepare(groups)
+    notes += [*identify(test).notes, unseen.genes.preparation.note(test.name)]
+    seen, unseen = seen.shared_with(unseen), unseen.shared_with(seen)
+    check_shared_genes(len(seen.genes.genes), first, test)
+    return groups, seen, unseen, notes
 
 
 def check_shared_genes(count: int, training: Cohort, other: Cohort) -> None:

@@ -33,8 +33,12 @@ class RankedSets:
 
     @classmethod
     def reported(cls, result: MarkerResult, ranking: str, signed: bool = True) -> RankedSets:
-        markers = pd.Index(result.markers["name"][result.markers["ranking"] == ranking])
-        members = result.activity_genes
+        named = result.markers["name"][result.markers["ranking"] == ranking]
+        return cls.of_markers(result, named, signed)
+
+    @classmethod
+    def of_markers(cls, result: MarkerResult, named: pd.Series, signed: bool = True) -> RankedSets:
+        markers, members = pd.Index(named), result.activity_genes
         names = pd.Index(members["gene"].unique()).sort_values()
         return cls(names, SignedSets.of_table(members, markers, names), signed, tuple(markers))
 

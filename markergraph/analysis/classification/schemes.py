@@ -9,10 +9,10 @@ from itertools import compress
 from operator import call
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from markergraph.analysis.classification import tables, wording
+from markergraph.analysis.classification.asked import judge
 from markergraph.analysis.classification.features import (
     Learned,
     Learner,
@@ -20,7 +20,7 @@ from markergraph.analysis.classification.features import (
     seed_count,
 )
 from markergraph.analysis.classification.overlap import overlap
-from markergraph.analysis.classification.questions import Questions, check_shared_genes
+from markergraph.analysis.classification.questions import Questions, align_cohorts
 from markergraph.analysis.classification.ranked import RankedSets
 from markergraph.analysis.classification.tables import Part, Test
 from markergraph.analysis.classification.trials import (
@@ -28,15 +28,15 @@ from markergraph.analysis.classification.trials import (
     Scored,
     Standardiser,
     Trainer,
+    pooled,
 )
 from markergraph.analysis.classification.validation import options_allowed, validate
 from markergraph.analysis.classification.values import Values, by_other_folds, on_its_own
 from markergraph.analysis.markers import find_markers
 from markergraph.analysis.resampling import run_each
+from markergraph.analysis.samples.asked import is_derived
 from markergraph.analysis.samples.covariates import settle_covariates
 from markergraph.analysis.samples.groups import Groups
-from markergraph.analysis.samples.overlap import shared_by_profile, without_patients
-from markergraph.analysis.samples.patients import identify
 from markergraph.analysis.stats import Mask
 from markergraph.model.classification import ClassificationResult
 from markergraph.model.classify_options import ClassifyOptions
@@ -48,6 +48,7 @@ from markergraph.model.markers import MarkerResult
 MIN_TO_CROSS_VALIDATE = 3
 TOO_FEW = f"is not cross-validated: that takes {MIN_TO_CROSS_VALIDATE} patients in each group."
 OWN_LABELS = "is not cross-validated: your own labels cannot be made again inside each fold."
+DERIVED = "is not cross-validated: its groups are subtypes that were found in all of its samples."
 # A cohort standardised on its own moves the threshold by about its gap in the share of cases.
 MAX_BALANCE_GAP = 0.1
 MIN_TO_CALIBRATE = 5
@@ -97,10 +98,13 @@ def classify(
     if found is None:
         quiet = replace(marker_options, permutations=0, rewirings=0, resamples=0)
         found = find_markers(training, edges, quiet, labels=labels)
+    if marker_options.question != "groups":
+        return judge(questions, trainer, found)
     carried = bool(tests or transfers) and not options.mine_again
     schemes = Schemes.of(groups, trainer, labels, found, with_baselines=carried)
     within = options.cross_validate or not tests
-    folds = schemes.folds(groups) if within and labels is None else []
+    barred = OWN_LABELS if labels else DERIVED * is_derived(training, marker_options.column)
+    folds = schemes.folds(groups) if within and not barred else []
 
     work: list[Callable[[], Any]] = [partial(schemes.across, test) for test in questions.tests]
     work += [partial(schemes.transfer, test) for test in questions.transfers]
@@ -114,7 +118,7 @@ def classify(
         by_fold = outcomes[len(parts) :]
         parts.insert(-1, _pooled(training.name, "within", groups, folds, by_fold))
     elif within:
-        parts.append(Part(notes=[f"{training.name} {TOO_FEW if labels is None else OWN_LABELS}"]))
+        parts.append(Part(notes=[f"{training.name} {barred or TOO_FEW}"]))
 
     done = [test for part in parts for test in part.tests]
     verdict, findings = wording.findings(done, options.ks)
@@ -264,15 +268,7 @@ class Schemes:
         return self.learner.carry(self.learned, seen)
 
     def _align_cohorts(self, groups: Groups) -> tuple[Groups, Values, Values, list[str]]:
-        """Leave out what training has seen, and keep both cohorts to the genes that they share."""
-        training, test = self.training.cohort, groups.cohort
-        cause = f"their expression repeats that of a sample of {training.name}."
-        groups, notes = without_patients(groups, shared_by_profile(training, test), cause)
-        seen, (unseen,) = self.learner.values, self.trainer.prepare(groups)
-        notes += [*identify(test).notes, unseen.genes.preparation.note(test.name)]
-        seen, unseen = seen.shared_with(unseen), unseen.shared_with(seen)
-        check_shared_genes(len(seen.genes.genes), training, test)
-        return groups, seen, unseen, notes
+        return align_cohorts(self.training, self.learner.values, groups, self.trainer)
 
 
 def _pooled(
@@ -282,18 +278,7 @@ def _pooled(
     folds: Sequence[Mask],
     by_fold: Sequence[dict[str, Scored]],
 ) -> Part:
-    """Join the folds into one score for each sample."""
-    order = np.argsort(np.concatenate([np.flatnonzero(held) for held in folds]))
-    scored = {
-        method: Scored(
-            np.concatenate([fold[method].scores for fold in by_fold], axis=2)[:, :, order],
-            np.concatenate([fold[method].calls for fold in by_fold], axis=2)[:, :, order],
-            max(fold[method].features for fold in by_fold),
-        )
-        for method in by_fold[0]
-        if all(method in fold for fold in by_fold)
-    }
-    part = Part(tests=[Test.of(name, scheme, groups, scored, folds=len(folds))])
+    part = Part(tests=[Test.of(name, scheme, groups, pooled(folds, by_fold), folds=len(folds))])
     if 0 < (empty := sum(not fold["markers"].features for fold in by_fold)) < len(folds):
         part.notes.append(
             f"{empty} of the {len(folds)} folds of {name} have no marker; their samples score 0."

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,19 @@ from markergraph.analysis.stats import Floats, Mask, wilson_interval
 Row = dict[str, Any]
 
 PRIMARY_K = 10
+
+
+class Judged(Protocol):
+    """A test by any measure."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def scheme(self) -> str: ...
+    @property
+    def scored(self) -> Mapping[str, Scored]: ...
+    def has(self, method: str) -> bool: ...
+    def against(self, baseline: str, places: Sequence[int]) -> Difference: ...
 
 
 @dataclass(frozen=True)
@@ -55,8 +68,7 @@ class Test:
 
     @property
     def inflation(self) -> float:
-        """Folds share training samples, which adds variance (Nadeau and Bengio 2003)."""
-        return 1 + self.folds / (self.folds - 1) if self.folds else 1
+        return metrics.fold_inflation(self.folds)
 
     def has(self, method: str) -> bool:
         return method in self.scored and self.scored[method].features > 0
@@ -103,7 +115,7 @@ def tables(parts: Sequence[Part], ks: Sequence[int]) -> dict[str, Any]:
     tests = [test for part in parts for test in part.tests]
     rows = {
         "performance": [row for test in tests for row in _performance(test, ks)],
-        "comparisons": [row for test in tests for row in _comparisons(test, ks)],
+        "comparisons": [row for test in tests for row in comparisons(test, ks, "auc", test.auc)],
         "scores": [row for test in tests for row in _scores(test, ks)],
     }
     for name in ("groups", "markers", "validation", "overlap", "classifiers", "weights"):
@@ -152,7 +164,9 @@ def _performance(test: Test, ks: Sequence[int]) -> Iterator[Row]:
             yield row
 
 
-def _comparisons(test: Test, ks: Sequence[int]) -> Iterator[Row]:
+def comparisons(
+    test: Judged, ks: Sequence[int], name: str, measure: Callable[[str, Sequence[int]], float]
+) -> Iterator[Row]:
     for baseline in test.scored:
         if baseline == "markers" or not (test.has("markers") and test.has(baseline)):
             continue
@@ -166,8 +180,8 @@ def _comparisons(test: Test, ks: Sequence[int]) -> Iterator[Row]:
                 "baseline": baseline,
                 "ks": ", ".join(str(ks[place]) for place in places),
                 "primary": number == 0,
-                "auc": test.auc("markers", places),
-                "baseline_auc": test.auc(baseline, places),
+                name: measure("markers", places),
+                f"baseline_{name}": measure(baseline, places),
                 "difference": difference.value,
                 "low": low,
                 "high": high,

@@ -137,3 +137,17 @@ def used_rows(draws: Sequence[RankedSets], prepared: Prepared) -> Prepared:
     """Only the rows that the features read, and the first, so that there is always one."""
     names = [features.names[features.sets.members >> 1] for features in draws]
     return prepared.keeping(prepared.genes[:1].append(names))
+
+
+def pooled(folds: Sequence[Mask], by_fold: Sequence[dict[str, Scored]]) -> dict[str, Scored]:
+    """Join the folds into one score for each sample."""
+    order = np.argsort(np.concatenate([np.flatnonzero(held) for held in folds]))
+    return {
+        method: Scored(
+            np.concatenate([fold[method].scores for fold in by_fold], axis=2)[:, :, order],
+            np.concatenate([fold[method].calls for fold in by_fold], axis=2)[:, :, order],
+            max(fold[method].features for fold in by_fold),
+        )
+        for method in by_fold[0]
+        if all(method in fold for fold in by_fold)
+    }

@@ -8,7 +8,7 @@ import pandas as pd
 from markergraph.analysis.classification.features import RANDOM_DRAWS, classifying_ranking
 from markergraph.analysis.classification.metrics import Difference
 from markergraph.analysis.classification.ranked import ENOUGH_GENES
-from markergraph.analysis.classification.tables import Test, primary_places
+from markergraph.analysis.classification.tables import Judged, Test, primary_places
 from markergraph.model.classification import METHOD_NAMES
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.errors import listed
@@ -82,9 +82,9 @@ def _verdict(tests: Sequence[Test], ks: Sequence[int]) -> tuple[str, str]:
         f"{VERDICTS[difference.outcome].format(METHOD_NAMES[rival])}: "
         f"mean AUC {markers:.2f} against {theirs:.2f} at "
         f"K = {listed(ks[place] for place in places)}, {where} "
-        f"{_joined([test.name for test in compared])} "
+        f"{joined([test.name for test in compared])} "
         f"(difference {difference.value:+.2f}{doubt * difference.testable})."
-        + f" The difference is clear only at K = {_joined(clear)}."
+        + f" The difference is clear only at K = {joined(clear)}."
         * partly
     )
 
@@ -97,15 +97,21 @@ def validation_findings(validation: pd.DataFrame, found: MarkerResult) -> list[s
     rows = validation[validation["marker"].isin(claims["name"])]
     for cohort, own in rows.groupby("cohort", sort=False):
         clauses = [_how_many_hold(str(name), of) for name, of in own.groupby("ranking", sort=False)]
+        if found.question == "each_group":
+            by_case = own.groupby("case", sort=False)
+            clauses = [f"for {case}, {_how_many_hold('complex', of, True)}" for case, of in by_case]
         sentences.append(f"In {cohort}, which was also mined itself, {'; '.join(clauses)}.")
     return sentences
 
 
-def _how_many_hold(ranking: str, rows: pd.DataFrame) -> str:
+def _how_many_hold(ranking: str, rows: pd.DataFrame, grouped: bool = False) -> str:
     noun = "complexes" if ranking == "complex" else f"{ranking} markers"
-    tested = rows[rows["auc"].notna()]
+    tested = rows[rows["auc"].notna() | rows["concordance"].notna()]
     if tested.empty:
-        return f"none of the {noun} has enough genes measured"
+        return (
+            f"none of the {noun} has enough genes measured"
+            + ", or the group is too small" * grouped
+        )
     which = f"{len(tested)} {noun}" + " with enough genes measured" * (len(tested) < len(rows))
     hold, again = tested[["holds", "found_again"]].sum()
     clause = (
@@ -133,14 +139,19 @@ def _about(test: Test, ks: Sequence[int]) -> str:
     )
     if test.scheme == "optimistic":
         return sentence
+    return f"{sentence} {standing(test, places)}".strip()
+
+
+def standing(test: Judged, places: Sequence[int]) -> str:
+    """Which baselines the markers beat, tie with and lose to."""
     baselines = [method for method in test.scored if method != "markers" and test.has(method)]
     outcomes = {METHOD_NAMES[each]: test.against(each, places).outcome for each in baselines}
     clauses = [
-        f"{verb} {_joined(names)}"
+        f"{verb} {joined(names)}"
         for outcome, verb in (("better", "beat"), ("tie", "tie with"), ("worse", "lose to"))
         if (names := [name for name, found in outcomes.items() if found == outcome])
     ]
-    return f"{sentence} Markers {'; they '.join(clauses)}." if clauses else sentence
+    return f"Markers {'; they '.join(clauses)}." if clauses else ""
 
 
 def methods(tests: Sequence[Test], own: MarkerOptions, options: ClassifyOptions) -> str:
@@ -157,7 +168,7 @@ def methods(tests: Sequence[Test], own: MarkerOptions, options: ClassifyOptions)
     )
     for scheme in dict.fromkeys(test.scheme for test in tests):
         alike = [test for test in tests if test.scheme == scheme]
-        names = _joined([test.name.removesuffix(f" ({scheme})") for test in alike])
+        names = joined([test.name.removesuffix(f" ({scheme})") for test in alike])
         folds = f"{alike[0].folds}-fold cross-validation that kept each patient's samples together"
         sentences.append(
             {
@@ -169,7 +180,7 @@ def methods(tests: Sequence[Test], own: MarkerOptions, options: ClassifyOptions)
                 "within": f"Within {names}, gene filters, labels, mining, ranking and "
                 f"standardisation were redone in every fold of a {folds}.",
                 "transfer": f"In {names}, the training cohort's markers were used to tell "
-                f"{_joined(options.transfer_case)} from {_joined(options.transfer_control)}, by "
+                f"{joined(options.transfer_case)} from {joined(options.transfer_control)}, by "
                 f"{folds}.",
                 "optimistic": "Leave-one-out on markers mined from all samples is also given; it "
                 "overstates performance.",
@@ -177,7 +188,7 @@ def methods(tests: Sequence[Test], own: MarkerOptions, options: ClassifyOptions)
         )
     used = [text for name, text in BASELINE_METHODS.items() if any(t.has(name) for t in tests)]
     if used:
-        sentences.append(f"The baselines, treated alike, were {_joined(used)}.")
+        sentences.append(f"The baselines, treated alike, were {joined(used)}.")
     sentences.append(
         "AUC intervals are score intervals (Newcombe 2006), and methods were compared by a paired "
         "test (DeLong et al. 1988) with the patient as the unit."
@@ -187,5 +198,5 @@ def methods(tests: Sequence[Test], own: MarkerOptions, options: ClassifyOptions)
     return " ".join(sentences)
 
 
-def _joined(names: Sequence[str]) -> str:
+def joined(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

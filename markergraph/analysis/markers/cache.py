@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from markergraph.analysis.activity import MIN_SPREAD, standardise
 from markergraph.analysis.blocks import blocks
@@ -86,20 +87,20 @@ class ExpressionCache:
     def has_fills(self) -> bool:
         return bool(self.prepared.filled.any())
 
-    def contrast(self, is_case: Mask) -> Matrix:
-        """The unit vector of what the group adds to the covariates and pairs."""
-        group: Matrix = self.design.for_testing(is_case[None].astype(np.float32))[0]
+    def contrast(self, response: NDArray[Any]) -> Matrix:
+        """The unit vector of what the group, or any response, adds to the covariates and pairs."""
+        group: Matrix = self.design.for_testing(response[None].astype(np.float32))[0]
         return group / max(np.linalg.norm(group), np.float32(1e-6))
 
-    def signs(self, rule: str, is_case: Mask) -> labels.Signs:
-        """Genes by cases."""
+    def signs(self, rule: str, is_case: Mask, tail: float = labels.TAIL) -> labels.Signs:
+        """Genes by cases. `tail` is that of the tails rule."""
         filled = self.prepared.filled
         if rule == "controls":
             signs = labels.against_controls(self.adjusted, is_case)
         elif rule == "paired":
             signs = labels.against_partner(self.high, filled, is_case, self.design.patients)
         elif rule == "tails":
-            signs = labels.in_tails(self.standard, is_case)
+            signs = labels.in_tails(self.standard, is_case, tail)
         else:
             signs = labels.by_residual(self.residuals, is_case)
         if self.has_fills:

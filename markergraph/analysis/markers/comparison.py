@@ -1,11 +1,13 @@
-"""The question of cases against controls, put to single genes and to the activities of sets."""
+"""A response, such as being a case, put to single genes and to the activities of sets."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse, special
 
 from markergraph.analysis.activity import MIN_SPREAD, activities, activity_blocks
@@ -21,9 +23,51 @@ ALTERED_Z = 1.645
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Association:
+    """How far expression follows a number for each sample, beyond the covariates."""
+
     cache: ExpressionCache
-    is_case: Mask
+    response: NDArray[Any]
+
+    @property
+    def statistic(self) -> str:
+        return "adjusted t" if self.cache.design.adjusts else "t"
+
+    def gene_scores(self) -> Floats:
+        """Each gene's t, with its standard deviation moved halfway to that of the median gene.
+
+        As in SAM (Tusher et al. 2001), a small change in a quiet gene then counts for less.
+        """
+        cache = self.cache
+        along = (cache.standard_for_testing @ cache.contrast(self.response)).astype(np.float64)
+        left = np.maximum(len(self.response) - along**2, 0) / max(cache.design.df, 1)
+        noise = cache.spreads * np.sqrt(left)
+        steadied = np.maximum((noise + np.median(noise)) / 2, MIN_SPREAD)
+        return np.asarray(along * cache.spreads / steadied)
+
+    def t(self, sets: SignedSets) -> Floats:
+        """The response's t in least squares, for each set's activity."""
+        along, noise = self._regressed(sets)
+        return np.asarray(along * np.sqrt(self.cache.design.df / np.maximum(noise, 1e-12)))
+
+    def _regressed(self, sets: SignedSets) -> tuple[Floats, Floats]:
+        """Each activity's length along the contrast, and the sum of squares that is left."""
+        design, contrast = self.cache.design, self.cache.contrast(self.response)
+        along, squares = np.empty((2, len(sets)))
+        for block, activity in activity_blocks(sets, self.cache.standard):
+            paired = design.tested_within_patients is not None
+            left = (design.for_testing(activity) if paired else activity).astype(np.float64)
+            along[block], squares[block] = left @ contrast, np.einsum("ms,ms->m", left, left)
+        return along, np.maximum(squares - along**2, 0)
+
+
+@dataclass(frozen=True)
+class Comparison(Association):
+    """Cases against controls."""
+
+    @property
+    def is_case(self) -> Mask:
+        return self.response
 
     @property
     def statistic(self) -> str:
@@ -33,24 +77,10 @@ class Comparison:
             return "paired t"
         return "adjusted t" if design.adjusts else "Welch t"
 
-    def gene_scores(self) -> Floats:
-        """Each gene's t, with its standard deviation moved halfway to that of the median gene.
-
-        As in SAM (Tusher et al. 2001), a small change in a quiet gene then counts for less.
-        """
-        cache = self.cache
-        along = (cache.standard_for_testing @ cache.contrast(self.is_case)).astype(np.float64)
-        left = np.maximum(len(self.is_case) - along**2, 0) / max(cache.design.df, 1)
-        noise = cache.spreads * np.sqrt(left)
-        steadied = np.maximum((noise + np.median(noise)) / 2, MIN_SPREAD)
-        return np.asarray(along * cache.spreads / steadied)
-
     def t(self, sets: SignedSets) -> Floats:
         """Welch's t of each set's activity or, with covariates or pairs, the group's t in OLS."""
-        design = self.cache.design
-        if design.adjusts:
-            along, noise = self._regressed(sets)
-            return np.asarray(along * np.sqrt(design.df / np.maximum(noise, 1e-12)))
+        if self.cache.design.adjusts:
+            return super().t(sets)
         t = np.empty(len(sets))
         for block, activity in activity_blocks(sets, self.cache.standard):
             t[block] = welch_t(activity, self.is_case)
@@ -117,13 +147,3 @@ class Comparison:
             p = 2 * special.stdtr(test_df, -np.abs(difference) / np.sqrt(variance))
             figures = {"effect_low": effect - reach, "effect_high": effect + reach, "p": p}
         return pd.DataFrame({"effect": effect, **figures}).replace([np.inf, -np.inf], np.nan)
-
-    def _regressed(self, sets: SignedSets) -> tuple[Floats, Floats]:
-        """Each activity's length along the contrast, and the sum of squares that is left."""
-        design, contrast = self.cache.design, self.cache.contrast(self.is_case)
-        along, squares = np.empty((2, len(sets)))
-        for block, activity in activity_blocks(sets, self.cache.standard):
-            paired = design.tested_within_patients is not None
-            left = (design.for_testing(activity) if paired else activity).astype(np.float64)
-            along[block], squares[block] = left @ contrast, np.einsum("ms,ms->m", left, left)
-        return along, np.maximum(squares - along**2, 0)

@@ -12,14 +12,22 @@ from markergraph.analysis.markers.cache import ExpressionCache
 from markergraph.analysis.markers.design import Design
 from markergraph.analysis.markers.discovery import Procedure, label_rules
 from markergraph.analysis.markers.labels import MIN_CONTROLS, Signs
+from markergraph.analysis.markers.questions import TestedElsewhere, ask
+from markergraph.analysis.samples.asked import (
+    answers,
+    check_covariates,
+    group_names,
+    is_derived,
+    samples_for,
+)
 from markergraph.analysis.samples.covariates import covariate_column, settle_covariates
 from markergraph.analysis.samples.groups import choose_samples
 from markergraph.analysis.samples.patients import identify
-from markergraph.analysis.samples.sheet import batch_warnings
+from markergraph.analysis.samples.sheet import batch_warnings, codes
 from markergraph.analysis.stats import Mask
 from markergraph.model.errors import InputError, listed
-from markergraph.model.inputs import Cohort, Labels
-from markergraph.model.marker_options import MarkerOptions, Ranking
+from markergraph.model.inputs import Cohort, Differential, Labels
+from markergraph.model.marker_options import ASKED_BY, RANKINGS, MarkerOptions, Ranking
 
 OWN = "own"
 
@@ -33,9 +41,22 @@ class MarkerData:
     signs: dict[str, Signs]
     """Genes by cases, for each label rule in use."""
     notes: tuple[str, ...]
+    question: str = "groups"
+    circular: bool = False
+    """Whether the groups are subtypes that were found in these very samples."""
+    warnings: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, cohort: Cohort | None, labels: Labels | None, options: MarkerOptions) -> MarkerData:
+    def of(
+        cls, cohort: Cohort | None, labels: Labels | Differential | None, options: MarkerOptions
+    ) -> MarkerData:
+        if isinstance(labels, Differential):
+            return _table_alone(labels, options)
+        if options.question != "groups":
+            if cohort is None or labels is not None:
+                key = ASKED_BY[options.question]
+                raise InputError(f"{key} needs a cohort, and takes no labels of your own.")
+            return _with_question(cohort, options)
         if cohort is not None:
             return _with_expression(cohort, labels, options)
         if labels is None:
@@ -46,7 +67,19 @@ class MarkerData:
     def batch_warnings(self) -> list[str]:
         options = self.procedure.options
         named = [*map(covariate_column, options.covariates), *options.strata, options.column]
-        return batch_warnings(self.sheet, self.is_case.astype(np.int64), named)
+        groups = self.is_case.astype(np.int64)
+        if self.question == "each_group":
+            groups = codes(group_names(self.sheet, options.column))
+        elif self.question == "trait":
+            values = answers(self.sheet, options)["value"]
+            groups, named = codes(values > values.mean()), [*named, str(options.trait)]
+        elif self.question == "survival":
+            groups = codes(self.sheet["event"])
+        subject = {"trait": f"High and low {options.trait}", "survival": "The events"}
+        return [
+            each.replace("The groups", subject.get(self.question, "The groups"), 1)
+            for each in batch_warnings(self.sheet, groups, named)
+        ]
 
     @property
     def own_labels(self) -> bool:
@@ -92,7 +125,52 @@ def _with_expression(cohort: Cohort, labels: Labels | None, options: MarkerOptio
                 notes.append(f"{count:,} {what}, and were left out.")
         procedure = Procedure(options, dict.fromkeys(rules, OWN), cache)
         signs = {OWN: _signs(labels, genes, cases)}
-    return MarkerData(procedure, genes, cohort.samples, is_case, signs, tuple(notes))
+    circular = bool(options.case or options.control) and is_derived(cohort, options.column)
+    sheet = cohort.samples
+    return MarkerData(procedure, genes, sheet, is_case, signs, tuple(notes), circular=circular)
+
+
+def _with_question(cohort: Cohort, options: MarkerOptions) -> MarkerData:
+    options = replace(options, covariates=settle_covariates(cohort.samples, options.covariates))
+    cohort, left_out = samples_for(cohort.remembering(), options)
+    sheet, prepared = cohort.samples, prepare(cohort)
+    check_covariates(sheet, options)
+    everyone = np.ones(len(sheet), bool)
+    cache = ExpressionCache(prepared, Design.of(sheet, everyone, options))
+    rules = label_rules(options.rankings, options, 0)
+    procedure = Procedure(options, rules, cache, ask(cache, sheet, options))
+    notes = (prepared.preparation.note(cohort.name), *left_out, *identify(cohort).notes)
+    return MarkerData(
+        procedure,
+        prepared.genes,
+        sheet,
+        everyone,
+        procedure.label(everyone),
+        (*notes, *cache.design.notes),
+        options.question,
+        not options.outcome and is_derived(cohort, options.trait or options.column),
+    )
+
+
+def _table_alone(differential: Differential, options: MarkerOptions) -> MarkerData:
+    """The table's signs are the labels of a single case."""
+    if options.each_group or options.rankings not in (RANKINGS, ("complex",)):
+        raise InputError(
+            "A table of results holds one comparison, which only the complex ranking can use. "
+            "Leave out each_group, rankings and preset."
+        )
+    table, signs = differential.table.set_index("gene"), differential.labels().signs
+    options = replace(options, min_support=1)
+    return MarkerData(
+        Procedure(options, {"complex": OWN}, None, {"": TestedElsewhere(table)}),
+        signs.index,
+        pd.DataFrame(index=signs.columns),
+        np.ones(1, bool),
+        {OWN: np.ascontiguousarray(signs.to_numpy(np.int8))},
+        (),
+        "differential",
+        warnings=differential.warnings,
+    )
 
 
 def _labelled_as_cases(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import exp, lgamma
 
 import numpy as np
@@ -106,6 +107,28 @@ class Design:
             np.argsort(block, stable=True)
         ]
         return dealt[unit]
+
+    def dealt(self, random: np.random.Generator) -> Indices:
+        """For each sample, the one whose answer it takes, within their stratum.
+
+        Patients whose samples lie in the same strata change places whole, and each patient's
+        samples change places with each other.
+        """
+        block, keys = self._patient_blocks, random.random(len(self.patients))
+        moved = np.empty(len(block), np.intp)
+        moved[np.lexsort((random.random(len(block)), block))] = np.argsort(block, stable=True)
+        order = np.empty(len(keys), np.intp)
+        order[np.lexsort((self.strata, self.patients))] = np.lexsort(
+            (keys, self.strata, moved[self.patients])
+        )
+        return order
+
+    @cached_property
+    def _patient_blocks(self) -> Indices:
+        held: list[list[int]] = [[] for _ in range(self.patients.max() + 1)]
+        for sample in np.argsort(self.strata):
+            held[self.patients[sample]].append(self.strata[sample])
+        return codes(pd.Series(map(tuple, held)))
 
     def arrangements(self, is_case: Mask) -> float:
         """How many different outcomes `shuffled` has, or 1e18 if it has more."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
 from markergraph.analysis.markers.cache import ExpressionCache
-from markergraph.analysis.markers.labels import MIN_CONTROLS, Signs
+from markergraph.analysis.markers.labels import MIN_CONTROLS, TAIL, Signs, tail_for_seeds
+from markergraph.analysis.markers.questions import Questions
 from markergraph.analysis.markers.rankings import Ranker, Selection
 from markergraph.analysis.network import Adjacency
 from markergraph.analysis.search import (
@@ -32,6 +33,8 @@ def label_rules(
     rankings: Sequence[Ranking], options: MarkerOptions, controls: int
 ) -> dict[Ranking, str]:
     """The rule for each ranking that these samples allow, with complexes first."""
+    if options.question != "groups":
+        return {"complex": options.label_rule or "tails"}
     rules: dict[Ranking, str] = {}
     usual = "controls" if controls >= MIN_CONTROLS else "tails"
     for ranking in sorted(rankings, key=lambda ranking: ranking != "complex"):
@@ -53,11 +56,24 @@ class Procedure:
     rules: Mapping[Ranking, str]
     """The rankings to make, each with its label rule. Rankings with one rule share one search."""
     cache: ExpressionCache | None
+    questions: Questions = field(default_factory=dict)
+    """With these every sample is a case, so that labels and seeds know nothing of the answers."""
+
+    @property
+    def least_support(self) -> int:
+        return self.options.min_support or (1 if self.questions else MIN_SUPPORT)
+
+    def tail(self, samples: int) -> float:
+        return tail_for_seeds(samples) if self.questions else TAIL
+
+    def ranker(self, network: Adjacency, is_case: Mask) -> Ranker:
+        return Ranker(network, self.options, self.cache, is_case, self.questions)
 
     def label(self, is_case: Mask) -> dict[str, Signs]:
         assert self.cache is not None
         return {
-            rule: self.cache.signs(rule, is_case) for rule in dict.fromkeys(self.rules.values())
+            rule: self.cache.signs(rule, is_case, self.tail(len(is_case)))
+            for rule in dict.fromkeys(self.rules.values())
         }
 
     def mine(self, network: Adjacency, signs: Signs, threads: int = 1) -> Mined:
@@ -78,7 +94,7 @@ class Procedure:
         self, networks: Mapping[str, Adjacency], signs: Mapping[str, Signs], threads: int = 1
     ) -> dict[Ranking, Mined]:
         """Each ranking's pool, from its rule's network and labels. Complexes grow from pairs."""
-        density, least = self.options.density, self.options.min_support or MIN_SUPPORT
+        density, least = self.options.density, self.least_support
         mined = cache(lambda rule: self.mine(networks[rule], signs[rule], threads))
         return {
             ranking: valid_pairs(networks[rule], signs[rule], density=density, min_support=least)
@@ -94,7 +110,7 @@ class Procedure:
         signs: Mapping[str, Signs],
         pools: Mapping[Ranking, Mined],
     ) -> dict[Ranking, Selection]:
-        ranker = Ranker(network, self.options, self.cache, is_case)
+        ranker = self.ranker(network, is_case)
         return {
             ranking: ranker.select(ranking, pools[ranking], signs[rule])
             for ranking, rule in self.rules.items()

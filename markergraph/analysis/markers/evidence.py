@@ -10,13 +10,16 @@ import pandas as pd
 from scipy import sparse
 
 from markergraph.analysis.markers.cache import ExpressionCache
+from markergraph.analysis.markers.comparison import Association
 from markergraph.analysis.markers.design import Design
 from markergraph.analysis.markers.discovery import Procedure
 from markergraph.analysis.markers.labels import Signs
+from markergraph.analysis.markers.questions import ask, dealt
 from markergraph.analysis.markers.rankings import Ranker, Selection
 from markergraph.analysis.markers.rewiring import rewired
 from markergraph.analysis.network import Adjacency, SignedSets
 from markergraph.analysis.resampling import generator
+from markergraph.analysis.search import Mined
 from markergraph.analysis.stats import Floats, Mask, count_reaching, empirical_p, p_from_count
 from markergraph.model.errors import InputError
 from markergraph.model.marker_options import Ranking
@@ -24,6 +27,7 @@ from markergraph.model.marker_options import Ranking
 Selections = dict[Ranking, Selection]
 
 TOP = 10
+PROBES = 100
 
 
 @dataclass(frozen=True)
@@ -60,10 +64,24 @@ class Repeats:
     is_case: Mask
     signs: Mapping[str, Signs]
     observed: Mapping[Ranking, Selection]
+    pools: Mapping[Ranking, Mined]
+
+    def arrangements(self) -> float:
+        """How many different permutations there are or, for a question, how many turn up."""
+        cache, questions = self.procedure.cache, self.procedure.questions.values()
+        if cache is None or not questions:
+            return cache.design.arrangements(self.is_case) if cache else 1
+        answers = np.array([each.response for each in questions if isinstance(each, Association)])
+        random = generator(self.procedure.options.seed, "arrangements")
+        return len({answers[:, cache.design.dealt(random)].tobytes() for _ in range(PROBES)})
 
     def permutation(self, repeat: int) -> Selections:
         assert self.procedure.cache is not None
         random = generator(self.procedure.options.seed, "permutation", repeat)
+        if questions := self.procedure.questions:
+            order = self.procedure.cache.design.dealt(random)
+            shuffled = replace(self.procedure, questions=dealt(questions, order))
+            return shuffled.select(self.network, self.is_case, self.signs, self.pools)
         is_case = self.procedure.cache.design.shuffled(self.is_case, random)
         return self.procedure.repeat(self.network, is_case, self.procedure.label(is_case))
 
@@ -76,19 +94,25 @@ class Repeats:
         options, cache = self.procedure.options, self.procedure.cache
         assert cache is not None
         kept = cache.design.resampled(self.is_case, generator(options.seed, "resample", repeat))
-        is_case = self.is_case[kept]
+        is_case, sheet = self.is_case[kept], self.sheet.iloc[kept]
         try:
-            design = Design.of(self.sheet.iloc[kept], is_case, options)
+            fewer = ExpressionCache(cache.prepared.take(kept), Design.of(sheet, is_case, options))
+            questions = ask(fewer, sheet, options)
         except InputError:
             return None
-        fewer = ExpressionCache(cache.prepared.take(kept), design)
-        procedure = replace(self.procedure, cache=fewer)
+        if self.procedure.questions and not questions:
+            return None
+        procedure = replace(self.procedure, cache=fewer, questions=questions)
         found = procedure.repeat(self.network, is_case, procedure.label(is_case))
-        ranker = Ranker(self.network, options, fewer, is_case)
-        return {
-            ranking: found_again(self.observed[ranking].sets, again.sets, ranker, ranking)
-            for ranking, again in found.items()
-        }
+        ranker, returns = procedure.ranker(self.network, is_case), {}
+        for ranking, again in found.items():
+            others, nothing = again.by_case(), SignedSets.of([])
+            each = [
+                found_again(sets, others.get(case, nothing), ranker, ranking)
+                for case, sets in self.observed[ranking].by_case().items()
+            ]
+            returns[ranking] = np.concatenate([np.empty(0, bool), *each])
+        return returns
 
 
 def found_again(markers: SignedSets, others: SignedSets, ranker: Ranker, ranking: Ranking) -> Mask:

@@ -15,6 +15,7 @@ Signs = NDArray[np.int8]
 
 MIN_CONTROLS = 5
 TAIL = 0.05
+SEED_LABELS = 5
 MAX_LENIENCE = 1.5
 HIGH_SHARE = 0.1
 # Beyond this many values, evenly spaced genes place the cuts.
@@ -34,11 +35,15 @@ def tail_against_controls(cases: int) -> float:
     return TAIL * (1 if cases >= 20 else 2 if cases >= 10 else 4)
 
 
-def in_tails(standard: Matrix, is_case: Mask) -> Signs:
+def tail_for_seeds(samples: int) -> float:
+    """Labels that know no question must offer a seed in every complex, however few the samples."""
+    return float(np.clip(SEED_LABELS / samples, TAIL, 0.25))
+
+
+def in_tails(standard: Matrix, is_case: Mask, tail: float = TAIL) -> Signs:
     """The highest and lowest of the cases' standardised values."""
-    return _tails(
-        standard, np.flatnonzero(is_case), np.zeros(len(standard)), np.ones(len(standard))
-    )
+    centre, spread = np.zeros(len(standard)), np.ones(len(standard))
+    return _tails(standard, np.flatnonzero(is_case), centre, spread, tail=tail)
 
 
 def high_in_each_sample(standard: Matrix) -> Mask:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from markergraph.analysis.activity import activities
@@ -18,6 +19,7 @@ from markergraph.analysis.markers.comparison import Comparison
 from markergraph.analysis.markers.complexes import core_of, find_complexes
 from markergraph.analysis.markers.extend import Members, extended, is_crowded
 from markergraph.analysis.markers.labels import Signs
+from markergraph.analysis.markers.questions import Questions
 from markergraph.analysis.markers.subgroup import Splitter
 from markergraph.analysis.network import Adjacency, SignedSets
 from markergraph.analysis.resampling import generator
@@ -38,6 +40,12 @@ class Selection:
     places: Indices
     """The place in the pool of each marker, or of a complex's seed."""
     grown: bool = False
+    cases: tuple[str, ...] = ()
+    """The question that each complex answers. Those of one question are side by side."""
+
+    def by_case(self) -> dict[str, SignedSets]:
+        cases = np.array(self.cases or [""] * len(self.sets), object)
+        return {case: self.sets.take(np.flatnonzero(cases == case)) for case in pd.unique(cases)}
 
     @property
     def merits(self) -> Floats:
@@ -52,6 +60,13 @@ class Ranker:
     cache: ExpressionCache | None
     """None where there are labels but no expression values."""
     is_case: Mask
+    questions: Questions = field(default_factory=dict)
+    """What is asked in place of cases against controls."""
+
+    @property
+    def asked(self) -> Questions:
+        comparison = self.comparison
+        return self.questions or ({"": comparison} if comparison else {})
 
     @property
     def comparison(self) -> Comparison | None:
@@ -67,12 +82,10 @@ class Ranker:
             return self._by_subgroup(pool)
         if ranking == "support":
             return self._top(pool, pool.support.astype(np.float64))
+        if ranking == "complex":
+            return self._complexes(pool)
         comparison = self.comparison
         assert comparison
-        if ranking == "complex":
-            found = find_complexes(self.network, comparison.gene_scores(), pool.sets, self.options)
-            t = comparison.t(found.sets)
-            return Selection(found.sets, found.scores, t, found.seeds, grown=True)
         top = self._top(pool, comparison.classifying_merits(pool.sets))
         t = comparison.t(top.sets)
         return replace(top, scores=t, statistics=t)
@@ -81,8 +94,8 @@ class Ranker:
         """What a selection's statistics are, in words."""
         if ranking == "subgroup":
             return "subgroup score"
-        comparison = self.comparison
-        return comparison.statistic if comparison and ranking != "support" else "support"
+        question = next(iter(self.asked.values()), None)
+        return question.statistic if question and ranking != "support" else "support"
 
     def cores(self, selection: Selection, pool: Mined, signs: Signs) -> Mined:
         """The valid set of each marker."""
@@ -122,6 +135,16 @@ class Ranker:
     def splitter(self) -> Splitter:
         assert self.cache is not None
         return Splitter.of(self.cache.residuals, self.is_case)
+
+    def _complexes(self, pool: Mined) -> Selection:
+        sets, cases, columns = [], [], []
+        for case, question in self.asked.items():
+            found = find_complexes(self.network, question.gene_scores(), pool.sets, self.options)
+            sets += [found.sets[number] for number in range(len(found.sets))]
+            cases += [case] * len(found.sets)
+            columns.append((found.scores, question.t(found.sets), found.seeds))
+        scores, t, seeds = map(np.concatenate, zip(*columns, strict=True))
+        return Selection(SignedSets.of(sets), scores, t, seeds, grown=True, cases=tuple(cases))
 
     def _top(self, pool: Mined, scores: Floats) -> Selection:
         order = _best_first(pool, scores)

@@ -10,6 +10,13 @@ from markergraph.analysis.markers.dao2010 import DRAWS
 from markergraph.analysis.markers.data import OWN, MarkerData
 from markergraph.analysis.markers.evidence import Evidence
 from markergraph.analysis.markers.labels import tail_against_controls
+from markergraph.analysis.markers.question_wording import (
+    SHUFFLED,
+    answer,
+    caveats,
+    described_scores,
+    searched,
+)
 from markergraph.analysis.markers.tables import searches
 from markergraph.analysis.samples.covariates import covariate_column
 from markergraph.analysis.scale import SCALE_NOTES
@@ -25,9 +32,9 @@ from markergraph.model.run import marker_titles
 RULES = {
     "controls": "in the top or bottom {tail:.0%} of moderated z-scores against the controls",
     "paired": "when among the top 10% of standardised values in just one sample of a pair",
-    "tails": "in the top or bottom 5% of the cases' standardised values",
+    "tails": "in the top or bottom {own:.0%} of the cases' standardised values",
     "residual": "in the top or bottom 5% of scaled residuals",
-    OWN: "as the supplied labels gave them",
+    OWN: "as the supplied labels or table gave them",
 }
 PURPOSES = {
     "complex": "whole complexes that are up or down",
@@ -46,12 +53,10 @@ RANKINGS = {
     "support": "the number of cases that carry them",
 }
 COMPLEXES = (
-    "Each gene got a normal score from the rank of its t, moderated as by Tusher et al. 2001. "
+    "Each gene got a normal score from the rank of its {score}. "
     "From {pairs} of interacting genes called alike in {support} or more cases, connected and "
     "dense sets of one sign were grown greedily, and ranked by their summed scores over the root "
-    "of their size, skipping any with over a quarter of its genes already used. Their activity "
-    "(the signed mean of standardised values) was tested by its {statistic}. Effects are Hedges' "
-    "g, measured in the samples that selected the marker."
+    "of their size, skipping any with over a quarter of its genes already used. {test}"
 )
 LEADING = 5
 
@@ -71,7 +76,7 @@ def described(
     search_notes = _search_notes(result, searches(data, pools))
     return replace(
         result,
-        findings=tuple(filter(None, [*data.batch_warnings, *findings, on_network])),
+        findings=tuple(filter(None, [*data.batch_warnings, *findings, on_network, *caveats(data)])),
         notes=(*data.notes, coverage, *search_notes, *evidence.notes),
         methods=_methods(result, data, pools, evidence),
         network_matters=matters,
@@ -99,13 +104,15 @@ def _nothing(row: Any, data: MarkerData, pool: Mined, coverage: str) -> str:
     cut_short = pool.stopped_early or options.max_candidates
     least = options.min_support or (pool.min_support if cut_short else 2)
     cause = f"{genes} are altered together in {least} or more cases"
-    if row.candidates:
+    if row.candidates or data.procedure.questions:
         grown = row.ranking == "complex"
         cause = f"{genes} move one way" if grown else "the cases are too few to split"
     return f"The {row.ranking} ranking has no marker: {cause} ({coverage.removesuffix('.')})."
 
 
 def _finding(row: Any, result: MarkerResult, enrichment: EnrichmentResult | None = None) -> str:
+    if result.question != "groups":
+        return answer(result, enrichment)
     markers = result.reported[result.reported["ranking"] == row.ranking]
     sentence = f"The {row.ranking} ranking ({PURPOSES[row.ranking]}) has "
     if markers.empty:
@@ -181,8 +188,8 @@ def _methods(
     options, cache = data.procedure.options, data.procedure.cache
     cases, controls = int(data.is_case.sum()), int((~data.is_case).sum())
     sentences = [
-        f"Subnetwork markers (Dao et al. 2010) were sought in {counted(cases, 'case')} and "
-        f"{counted(controls, 'control')}, among {len(result.background):,} network genes. "
+        f"Subnetwork markers (Dao et al. 2010) were sought in {searched(result)}, "
+        f"among {len(result.background):,} network genes. "
         f"A marker is a connected set of at least {options.min_size} genes, with a density of at "
         f"least {options.density:g}, whose genes are each up or down in the same cases."
     ]
@@ -198,11 +205,13 @@ def _methods(
         sentences.append(f"Residuals were taken after {factors}.")
     for row in _rankings(result):
         pool = pools[row.ranking]
-        rule = RULES[row.label_rule].format(tail=tail_against_controls(cases))
+        rule = RULES[row.label_rule].format(
+            tail=tail_against_controls(cases), own=data.procedure.tail(cases)
+        )
         sentences.append(f"For the {row.ranking} ranking, genes were called up or down {rule}.")
         if row.ranking == "complex":
             seeds = {"pairs": counted(row.candidates, "pair"), "support": pool.min_support}
-            sentences.append(COMPLEXES.format(**seeds, statistic=row.statistic))
+            sentences.append(COMPLEXES.format(**seeds, **described_scores(result, row.statistic)))
             continue
         if options.min_support is None and options.max_candidates is None:
             search = (
@@ -224,7 +233,8 @@ def _methods(
         within = " within strata" * bool(cache.design.strata.any())
         sentences.append(
             f"False discovery rates came from {len(evidence.permutations):,} permutations of the "
-            f"groups{within}, each redone from the labels on."
+            f"{SHUFFLED.get(result.question, 'groups')}{within}, each redone from the "
+            f"{'labels' if result.question == 'groups' else 'scores of the genes'} on."
         )
         if cache.design.in_pairs:
             test = "paired" if options.paired else "unpaired"

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from markergraph.analysis.hazards.cox import fit
+from markergraph.analysis.hazards.curves import Curve, ticks
 from markergraph.analysis.samples.outcomes import Outcomes, restates_event
 from markergraph.analysis.samples.sheet import class_columns, described
 from markergraph.analysis.stats import SIGNIFICANT, Z_95, Labelling, association
-from markergraph.analysis.survival.cox import fit
-from markergraph.analysis.survival.curves import Curve, ticks
 from markergraph.analysis.survival.logrank import corrected_tests, log_rank
 from markergraph.analysis.survival.patients import Adjusted, Patients
 from markergraph.model.errors import listed

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from markergraph.analysis.hazards.concordance import concordance
+from markergraph.analysis.hazards.cox import fit
 from markergraph.analysis.resampling import generator, run_each
-from markergraph.analysis.samples.outcomes import Outcomes
 from markergraph.analysis.stats import Z_95, Floats, Indices, Labelling, Mask
 from markergraph.analysis.subtypes import Features
-from markergraph.analysis.survival.cox import fit
 from markergraph.analysis.survival.logrank import log_rank
 from markergraph.analysis.survival.patients import Adjusted, Patients
 from markergraph.analysis.survival.stepwise import StepwiseModel, select
@@ -114,21 +114,6 @@ def cox_tables(modelling: Modelling, second: Patients | None) -> dict[str, pd.Da
                 remarks += [remark] if remark else []
         models.append(row | {"remark": " ".join(remarks)})
     return {"screen": pd.concat(screens), "cox": pd.concat(terms), "models": pd.DataFrame(models)}
-
-
-def concordance(risk: Floats, outcomes: Outcomes, folds: Labelling | None = None) -> float:
-    """Harrell's C within each stratum and fold, whose risks alone compare, weighted by events."""
-    from lifelines.utils import concordance_index
-
-    parts = outcomes.stratum if folds is None else outcomes.stratum * (folds.max() + 1) + folds
-    indices, weights = [], []
-    for part in np.unique(parts):
-        own = parts == part
-        time, event = outcomes.time[own], outcomes.event[own]
-        if event.any() and time[event].min() < time.max():
-            indices.append(concordance_index(time, -risk[own], event))
-            weights.append(event.sum())
-    return float(np.average(indices, weights=weights)) if indices else np.nan
 
 
 def _cross_validated(modelling: Modelling) -> list[float]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from markergraph.analysis.hazards.cox import fit
 from markergraph.analysis.samples.covariates import (
     covariate_column,
     read_covariates,
@@ -28,7 +29,6 @@ from markergraph.analysis.subtypes import (
 )
 from markergraph.analysis.survival import summary
 from markergraph.analysis.survival.circularity import groups_follow_outcome
-from markergraph.analysis.survival.cox import fit
 from markergraph.analysis.survival.groups import Grouping, group_tables
 from markergraph.analysis.survival.models import (
     MARKERS,

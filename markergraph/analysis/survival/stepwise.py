@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from markergraph.analysis.hazards.cox import Fit, fit, fit_each
 from markergraph.analysis.samples.outcomes import Outcomes
 from markergraph.analysis.stats import Floats
-from markergraph.analysis.survival.cox import Fit, fit, fit_each
 from markergraph.model.subtype_options import SurvivalOptions
 
 MAX_GENES = 20

@@ -33,7 +33,7 @@ def findings(
         sentences += _obstacle(second)
     sentences += [
         f"The markers get no P-value or concordance in {patients.cohort.name}: they were mined on "
-        "groups that follow its outcomes. Only other patients can test them."
+        "its outcomes, or on what follows them. Only other patients can test them."
         for patients in (first, second)
         if patients is not None and patients.circular
     ]

@@ -8,6 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from markergraph.analysis.compiled import kernel
@@ -33,6 +34,19 @@ class Fit:
         """Wald's."""
         p: Floats = special.chdtrc(1, self.coefficients**2 / self.covariance.diagonal())
         return p
+
+    @property
+    def martingale_residuals(self) -> Floats:
+        """Events less those expected. A term's product with them is its score."""
+        at = _Derivatives(self.terms, self.coefficients @ self.terms, self.outcomes)
+        return self.outcomes.event - at.expected
+
+    def adding(self, term: NDArray[np.floating]) -> tuple[float, float]:
+        """The coefficient of one more term and its standard error; NaN where there is none."""
+        wider = fit(np.vstack([self.terms, term]), self.outcomes)
+        if wider is None or wider.covariance[-1, -1] > RUNAWAY**2:
+            return np.nan, np.nan
+        return wider.coefficients[-1], np.sqrt(wider.covariance[-1, -1])
 
     def p_to_enter(self, candidates: Floats) -> Floats:
         """The score test of adding each candidate; 1 for one that the model already implies."""

@@ -1,0 +1,1 @@
+"""Cox models, Kaplan-Meier curves and concordance, for markers and subtypes alike."""
