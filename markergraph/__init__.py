@@ -11,6 +11,7 @@ from markergraph.model.version import __version__ as __version__
 _HOMES = {
     "analysis.classification.transformer": ("MarkerTransformer",),
     "analysis.search": ("enumerate_markers",),
+    "analysis.simulate": ("simulate",),
     "model.errors": ("InputError", "MarkergraphError", "ServerError"),
     "model.run": ("Run",),
     "study.backup": ("dump", "restore"),

@@ -1,5 +1,6 @@
 """The manual's examples run as written."""
 
+import inspect
 import re
 import runpy
 import shlex
@@ -8,6 +9,8 @@ import sys
 import webbrowser
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 from typer.testing import CliRunner
 
@@ -54,6 +57,44 @@ def test_the_python_examples_work(workspace, tmp_path, monkeypatch):
     done = subprocess.run(script, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "single genes" in done.stdout
+
+
+@pytest.mark.slow
+def test_the_example_notebook_runs_and_draws(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    notebook = nbformat.read(ROOT / "docs" / "example.ipynb", 4)
+    nbclient.execute(notebook, cwd=tmp_path, timeout=600)
+    shown = [
+        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ())
+    ]
+    assert sum("image/png" in kinds or "image/svg+xml" in kinds for kinds in shown) == 3
+    assert "complex-1" in (tmp_path / "out" / "report.html").read_text()
+
+
+def test_the_type_stubs_are_current():
+    for path, text in runpy.run_path(str(ROOT / "docs" / "write_stubs.py"))["stubs"]().items():
+        assert path.read_text() == text
+
+
+def test_no_public_function_hides_its_keywords():
+    public = [getattr(markergraph, name) for name in markergraph.__all__]
+    public += [getattr(markergraph.pl, name) for name in markergraph.pl.__all__]
+    frames = markergraph.frames
+    public += [each for each in vars(frames).values() if inspect.getmodule(each) is frames]
+    signatures = [inspect.signature(each) for each in public if inspect.isfunction(each)]
+    assert len(signatures) > 40
+    assert [each for each in map(str, signatures) if "**" in each] == []
+
+
+@pytest.mark.slow
+def test_a_type_checker_knows_the_keywords(tmp_path):
+    script = tmp_path / "script.py"
+    calls = ('case="tumor", covariates=["age"]', "min_sise=3", 'density="high"')
+    lines = [f"mg.mine(mg.Workspace(), {keywords})" for keywords in calls]
+    script.write_text("\n".join(["import markergraph as mg", *lines]))
+    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", script]
+    said = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
+    assert re.findall(r"script.py:(\d): error", said) == ["3", "4"], said
 
 
 def test_the_options_page_is_current():
