@@ -1,4 +1,7 @@
-"""Measures every table of docs/benchmarks.md and writes it in: python -m benchmarks [NAME ...]"""
+"""Measures the tables of docs/benchmarks.md and docs/validation.md, and writes them in.
+
+python -m benchmarks [NAME ...], where a name is a page, a module, or a part such as recovery.power.
+"""
 
 import re
 import sys
@@ -7,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
-PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+PAGES = [Path(__file__).parents[1] / "docs" / f"{name}.md" for name in ("benchmarks", "validation")]
 TABLE = r"(<!-- {} -->\n)(?:\|.*\n)*"
 
 
@@ -23,11 +26,19 @@ def _cell(value: object) -> str:
         return ""
     if isinstance(value, str | bool):
         return str(value)
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 1 else f"{value:.2g}"
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def write(page: Path, name: str, table: pd.DataFrame) -> None:
+    text = markdown(table)
+    print(text, flush=True)
+    page.write_text(re.sub(TABLE.format(name), lambda found: found[1] + text, page.read_text()))
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or re.findall(r"<!-- (\w+) -->", PAGE.read_text()):
-        text = markdown(import_module(f"benchmarks.{name}").measure())
-        print(text)
-        PAGE.write_text(re.sub(TABLE.format(name), rf"\g<1>{text}", PAGE.read_text()))
+    for page in PAGES:
+        for name in re.findall(r"<!-- ([\w.]+) -->", page.read_text()):
+            module, _, part = name.partition(".")
+            if not sys.argv[1:] or {page.stem, module, name} & set(sys.argv[1:]):
+                found = import_module(f"benchmarks.{module}")
+                write(page, name, found.PARTS[part]() if part else found.measure())

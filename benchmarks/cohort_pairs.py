@@ -102,9 +102,9 @@ def summarise(table: pd.DataFrame) -> pd.DataFrame:
     summary = aucs.groupby("question", sort=False).mean()
     summary.loc["pairs with markers"] = aucs[aucs["markers"].notna()].mean()
     summary.loc["all pairs, none found as 0.5"] = aucs.fillna(0.5).mean()
-    return summary
+    outcomes = pd.crosstab(table["question"], table["against_signature"])
+    outcomes = outcomes.reindex(columns=["better", "tie", "worse"], fill_value=0)
+    return summary.join(outcomes.add_suffix(" against signature")).reset_index()
 
 
-if __name__ == "__main__":
-    table = measure()
-    print(table.round(3).to_string(index=False), summarise(table).round(4).to_string(), sep="\n\n")
+PARTS = {"questions": lambda: summarise(measure())}

@@ -1,9 +1,5 @@
-"""Whether complexes come back in a second cohort, beat rewired networks, and are found whole.
+"""Whether complexes come back in a second cohort, beat rewired networks, and are found whole."""
 
-`python -m benchmarks.complexes [recurrence | network | planted]` runs one part.
-"""
-
-import sys
 from dataclasses import replace
 from itertools import combinations
 
@@ -119,7 +115,3 @@ def planted() -> pd.DataFrame:
 
 
 PARTS = {"recurrence": recurrence, "network": network, "planted": planted}
-
-if __name__ == "__main__":
-    for part in sys.argv[1:] or PARTS:
-        print(PARTS[part]().round(3).to_string(index=False), end="\n\n", flush=True)

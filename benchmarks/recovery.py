@@ -1,9 +1,5 @@
-"""Power on planted modules, and false alarms when there is nothing to find.
+"""Power on planted modules, and false alarms when there is nothing to find."""
 
-`python -m benchmarks.recovery [power | calibration | few_controls]` runs one part.
-"""
-
-import sys
 from dataclasses import replace
 from itertools import product
 
@@ -85,12 +81,3 @@ def few_controls() -> pd.DataFrame:
 
 
 PARTS = {"power": power, "calibration": calibration, "few_controls": few_controls}
-
-
-def measure() -> pd.DataFrame:
-    return pd.concat([part() for part in PARTS.values()], ignore_index=True)
-
-
-if __name__ == "__main__":
-    part = PARTS[sys.argv[1]] if sys.argv[1:] else measure
-    print(part().round(2).to_string(index=False))

@@ -1,9 +1,5 @@
-"""Agreement with known classes, grades of simulated cohorts, and false alarms, all by default.
+"""Agreement with known classes, grades of simulated cohorts, and false alarms, all by default."""
 
-`python -m benchmarks.subtype_quality [PART ...]`, where the parts are the keys of PARTS.
-"""
-
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -166,7 +162,3 @@ PARTS = {
     "calibration": calibration,
     "lymphoma": lymphoma,
 }
-
-if __name__ == "__main__":
-    for part in sys.argv[1:] or PARTS:
-        print(PARTS[part]().to_string(index=False, float_format="{:.3g}".format), flush=True)
