@@ -93,3 +93,17 @@ def test_the_stored_steps_take_an_anndata(workspace, found, tmp_path):
         tested = mg.survival(workspace, annotated(cohort))
     assert tested.survival.tests["events"].item() == 40
     assert (mg.contents(workspace)["kind"] == "cohort").sum() == 2
+
+
+def test_a_second_cohort_and_new_samples_may_be_an_anndata(workspace, tmp_path):
+    EDGES.to_csv(tmp_path / "links.tsv", sep="\t", index=False)
+    mg.load(workspace, "network", links=tmp_path / "links.tsv")
+    mg.mine(workspace, annotated(support.cohort()), **QUICK)
+    other = annotated(support.cohort(seed=1))
+    other.obs_names = other.obs_names + "b"
+    run = mg.classify(workspace, validate=other, baselines="genes", ks=1)
+    assert run.classification.performance["auc"].iloc[0] > 0.95
+    assert len(repr(run)) < 1500
+    assert "G000" in run._repr_html_()
+    called = mg.predict(workspace, expression=other)["predicted"]
+    assert (called.to_numpy() == other.obs["group"].to_numpy()).mean() > 0.95

@@ -10,6 +10,7 @@ import pandas as pd
 
 from markergraph.model.catalogue import Entry
 from markergraph.model.classification import ClassificationResult
+from markergraph.model.display import as_html, as_text
 from markergraph.model.enrichment import EnrichmentResult
 from markergraph.model.markers import MarkerResult
 from markergraph.model.results import Result
@@ -44,6 +45,20 @@ class Run:
     subtypes: SubtypeResult | None = None
     assignment: AssignmentResult | None = None
     survival: SurvivalResult | None = None
+
+    def __repr__(self) -> str:
+        return as_text(self._title, self._findings, self.tables)
+
+    def _repr_html_(self) -> str:
+        return as_html(self._title, self._findings, self.tables)
+
+    @property
+    def _title(self) -> str:
+        return f"Run {self.name}: {', '.join(self.results)}" + " (simulated data)" * self.simulated
+
+    @property
+    def _findings(self) -> list[str]:
+        return [finding for result in self.results.values() for finding in result.findings]
 
     @property
     def results(self) -> dict[str, Result]:

@@ -29,11 +29,13 @@ def as_cohort(data: CohortLike, name: str = UNNAMED) -> Cohort:
     return loaded.value
 
 
-def unstored_cohort(inputs: Inputs, data: str | CohortLike, **keys: Any) -> Cohort:
+def unstored_cohort(
+    inputs: Inputs, data: str | CohortLike, name: str = UNNAMED, **keys: Any
+) -> Cohort:
     """A stored cohort by its name, or one from Python under the workspace's gene names."""
     if isinstance(data, str):
         return inputs.cohort(data)
-    loaded = read_in_memory(data, "the new samples", stored_gene_names(inputs), **keys)
+    loaded = read_in_memory(data, name, stored_gene_names(inputs), **keys)
     log.info(" ".join(loaded.notes))
     return loaded.value
 
@@ -64,5 +66,5 @@ def read_in_memory(
 
 def fingerprint(cohort: Cohort) -> str:
     """Stands in for the checksum of a file."""
-    cells = sha256(np.ascontiguousarray(cohort.expression.to_numpy())).hexdigest()
+    cells = sha256(np.ascontiguousarray(cohort.expression.to_numpy()).data).hexdigest()
     return digest(cells, cohort.expression.index.tolist(), cohort.samples.to_csv(), cohort.scale)

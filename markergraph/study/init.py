@@ -14,6 +14,7 @@ from markergraph.loaders.organisms import known_organism, organism_called, organ
 from markergraph.loaders.resolve import PROBE
 from markergraph.model.errors import InputError, listed
 from markergraph.model.inputs import Cohort
+from markergraph.model.keywords import keywords
 from markergraph.model.progress import log
 from markergraph.model.sources import CohortSource
 from markergraph.study.workspace import Workspace
@@ -34,6 +35,7 @@ MIN_IN_GROUP = 3
 MIN_FOR_SUBTYPES = 20
 
 
+@keywords(CohortSource)
 def init(
     expression: str | Path,
     samples: str | Path | None = None,

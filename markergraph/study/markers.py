@@ -20,28 +20,32 @@ from markergraph.model.catalogue import Entry, digest
 from markergraph.model.choices import ClassifyInputs, MarkerInputs
 from markergraph.model.classify_options import ClassifyOptions
 from markergraph.model.errors import InputError, listed
+from markergraph.model.in_memory import CohortLike, several
 from markergraph.model.inputs import Cohort, Conditions, Differential, Labels, conditions
+from markergraph.model.keywords import keywords
 from markergraph.model.marker_options import MarkerOptions
 from markergraph.model.options import divide
 from markergraph.model.run import Run
 from markergraph.queries.inputs import seed_edges, write_labels
 from markergraph.study.inputs import Inputs
+from markergraph.study.load import stored_name
 from markergraph.study.runs import Draft
 from markergraph.study.workspace import Workspace
 
+Cohorts = str | CohortLike | Sequence[str | CohortLike]
 
+
+@keywords(MarkerInputs, MarkerOptions)
 def mine(
     workspace: Workspace,
-    cohort: str | None = None,
+    cohort: str | CohortLike | None = None,
     *,
     where: Conditions | None = None,
     name: str | None = None,
     **options: Any,
 ) -> Run:
-    """Find markers and their evidence in a stored cohort, `labels` or `differential` table.
-
-    The options are `min_score` and the marker keys of a study file's [markers] section.
-    """
+    """Find markers and their evidence in a cohort, or in stored `labels` or a `differential` table."""
+    cohort = None if cohort is None else stored_name(workspace, cohort)
     chosen, marker_options = divide({"cohort": cohort, **options}, MarkerInputs, MarkerOptions)
     draft = Draft(Inputs(workspace), name)
     Mining(chosen, conditions(where), marker_options).add_to(draft)
@@ -49,10 +53,13 @@ def mine(
     return draft.commit(f"{source}-markers")
 
 
+@keywords(ClassifyOptions)
 def classify(
     workspace: Workspace,
     run: str | None = None,
     *,
+    validate: Cohorts = (),
+    transfer: Cohorts = (),
     where: Conditions | None = None,
     name: str | None = None,
     **options: Any,
@@ -62,6 +69,8 @@ def classify(
     `validate` and `transfer` name the test cohorts, and `where` picks their samples. With neither,
     the training cohort is cross-validated.
     """
+    for role, given in (("validate", validate), ("transfer", transfer)):
+        options[role] = [stored_name(workspace, cohort) for cohort in several(given)]
     draft = Draft(Inputs(workspace), name)
     mined = draft.inputs.catalogue.run_with("markers", run)
     mining = Mining.of(mined.parameters["markers"])

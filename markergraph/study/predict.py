@@ -1,34 +1,43 @@
 """Scoring new samples with a stored classifier."""
 
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from markergraph.analysis.classification import predict as classifier
 from markergraph.loaders.cohort import load_cohort
+from markergraph.model.in_memory import CohortLike
+from markergraph.model.keywords import keywords
 from markergraph.model.progress import log
 from markergraph.model.sources import CohortSource
-from markergraph.queries.inputs import read_gene_names
+from markergraph.study.cohorts import stored_gene_names, unstored_cohort
 from markergraph.study.inputs import Inputs
 from markergraph.study.runs import get_run
 from markergraph.study.workspace import Workspace
 
+NEW = "the new samples"
 
+
+@keywords(CohortSource)
 def predict(
     workspace: Workspace,
     run: str | None = None,
     *,
-    cohort: str | None = None,
-    reference: str | None = None,
+    cohort: str | CohortLike | None = None,
+    expression: str | Path | CohortLike | None = None,
+    reference: str | CohortLike | None = None,
     k: int | None = None,
     **source: Any,
 ) -> pd.DataFrame:
-    """Score the samples of a file (`expression`, and a cohort's other keys) or a stored `cohort`.
+    """Score the samples of a `cohort`, or of the file `expression` with a cohort's other keys.
 
-    `reference` is a stored cohort from the samples' platform; by default, the training cohort.
-    Returns sample, score, predicted and problem, and stores nothing.
+    `reference` is a cohort from the samples' platform; by default, the training cohort. Returns
+    sample, score, predicted and problem, and stores nothing.
     """
-    new_source = None if cohort else CohortSource.of(**source)
+    if cohort is None and not isinstance(expression, str | Path):
+        cohort = expression
+    new_source = CohortSource.of(expression=expression, **source) if cohort is None else None
     with workspace.store() as store:
         inputs = Inputs(workspace)
         stored = get_run(
@@ -36,18 +45,19 @@ def predict(
         )
         assert stored.classification
         training = stored.classification.training
-        reference = reference or training
-        where = stored.parameters["markers"]["where"] if reference == training else None
+        reference = training if reference is None else reference
         classifier.check(stored.classification)
-        frozen = inputs.cohort(reference, where)
-        if stored.classification.question != "groups" and stored.markers and reference == training:
-            frozen = frozen.take(stored.markers.samples["sample"])
-        if new_source is None:
-            new = inputs.cohort(cohort)
+        if isinstance(reference, str) and reference == training:
+            frozen = inputs.cohort(training, stored.parameters["markers"]["where"])
+            if stored.classification.question != "groups" and stored.markers:
+                frozen = frozen.take(stored.markers.samples["sample"])
         else:
-            genes = store.catalogue.find("genes")
-            names = read_gene_names(store.cypher, genes) if genes else None
-            loaded = load_cohort("the new samples", new_source, names)
+            frozen = unstored_cohort(inputs, reference, "the reference")
+        if cohort is not None:
+            new = unstored_cohort(inputs, cohort, NEW, **source)
+        else:
+            assert new_source
+            loaded = load_cohort(NEW, new_source, stored_gene_names(inputs))
             log.info(" ".join(loaded.notes))
             new = loaded.value
     prediction = classifier.predict(stored.classification, frozen, new, k=k)
