@@ -364,7 +364,7 @@ def mine(
     resamples: int | None = None,
     seed: int = 0,
 ) -> Run:
-    """Find markers and their evidence in a cohort, or in stored `labels` or a `differential` table.
+    """Find markers and their evidence in a cohort, stored `labels` or a `differential` table.
 
     Other Parameters
     ----------------

@@ -9,6 +9,7 @@ import markergraph
 from markergraph.cli.command import DropRuns, Json, command
 from markergraph.cli.output import print_record
 from markergraph.model import sources
+from markergraph.model.catalogue import Kind
 
 app = typer.Typer(help="Load one input into the workspace.", no_args_is_help=True)
 
@@ -109,7 +110,7 @@ def sets(
     _load(workspace, "sets", name, json, sets=sets, drop_runs=drop_runs)
 
 
-def _load(workspace: Any, kind: str, name: str | None, json: bool, **options: Any) -> None:
+def _load(workspace: Any, kind: Kind, name: str | None, json: bool, **options: Any) -> None:
     entry = markergraph.load(workspace, kind, name, **options)
     record = {"kind": entry.kind, "name": entry.name, "summary": entry.summary}
     print_record(record | {"notes": entry.notes} if json else {str(entry): entry.summary}, json)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -32,7 +32,7 @@ from markergraph.study.load import stored_name
 from markergraph.study.runs import Draft
 from markergraph.study.workspace import Workspace
 
-Cohorts = str | CohortLike | Sequence[str | CohortLike]
+Cohorts: TypeAlias = str | CohortLike | Sequence[str | CohortLike]
 
 
 @keywords(MarkerInputs, MarkerOptions)
@@ -44,7 +44,7 @@ def mine(
     name: str | None = None,
     **options: Any,
 ) -> Run:
-    """Find markers and their evidence in a cohort, or in stored `labels` or a `differential` table."""
+    """Find markers and their evidence in a cohort, stored `labels` or a `differential` table."""
     cohort = None if cohort is None else stored_name(workspace, cohort)
     chosen, marker_options = divide({"cohort": cohort, **options}, MarkerInputs, MarkerOptions)
     draft = Draft(Inputs(workspace), name)
