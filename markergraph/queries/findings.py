@@ -58,12 +58,15 @@ class Findings:
         assert self.run.markers
         result = self.run.markers
         chosen = self.run.parameters["markers"]
-        source = ("cohort", chosen["cohort"]) if chosen["cohort"] else ("labels", chosen["labels"])
-        table = marker_table(result, self.run.enrichment).assign(cohort=source[1])
+        source = next((k, chosen[k]) for k in ("cohort", "labels", "differential") if chosen.get(k))
+        table = marker_table(result, self.run.enrichment)
+        table = table.assign(cohort=source[1], question=result.question)
         active = result.activity_genes
         table["whole_size"] = table["name"].map(active["marker"].value_counts())
         titles = table["title"].mask(table["title"] == "", table["genes"])
         arrows = table["direction"].map(ARROWS).fillna("").astype("str")
+        if result.question == "each_group":
+            arrows += " " + table["case"]
         captions = table["name"] + arrows + f" ({self.run.name}) " + titles
         markers = self._found("Marker", table["name"], table, captions)
         statement = """
