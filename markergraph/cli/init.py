@@ -9,14 +9,15 @@ import typer
 import markergraph
 from markergraph.cli.command import command
 from markergraph.model.progress import log
-from markergraph.model.sources import CohortSource
+from markergraph.model.sources import CohortSource, DifferentialSource
 
 
-@command(CohortSource, skip=("download",))
+@command(DifferentialSource, CohortSource, skip=("download", "table"))
 def init(
     workspace: Any,
     expression: Annotated[
-        Path, typer.Argument(help="The expression matrix, or a folder of samples.")
+        Path,
+        typer.Argument(help="The expression matrix, a folder of samples, or a table of results."),
     ],
     samples: Annotated[Path | None, typer.Argument(help="The sample sheet.")] = None,
     out: Annotated[Path, typer.Option("--out", "-o", help="The file to write.")] = Path(
@@ -28,7 +29,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Overwrite the file.")] = False,
     **options: Any,
 ) -> None:
-    """Look at a matrix and its sample sheet, and write a study file to start from."""
+    """Look at a matrix and its sample sheet, or a table of results, and write a study file."""
     path = markergraph.init(
         expression, samples, out, workspace=workspace, organism=organism, force=force, **options
     )

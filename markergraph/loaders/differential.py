@@ -1,6 +1,7 @@
 """The results of a test of differential expression, as one signed score for each gene."""
 
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,19 @@ def load_differential(
     results = Differential(by_gene[["gene", "score", "effect", "p", "q"]])
     notes = (*found.resolved.notes, *decisions.notes)
     return Loaded(results, found.resolved.account, notes, results.warnings)
+
+
+def holds_results(path: Path, worksheet: str | None = None) -> bool:
+    """Whether a file that could also be a matrix is a table of results."""
+    if ".rnk" in map(str.lower, path.suffixes):
+        return True
+    try:
+        header = open_table(path, HEADER_KEYS, worksheet=worksheet).header if path.is_file() else []
+    except InputError:
+        return False
+    roles = {role for role, keys in called.RESULTS.items() if find(header, keys)}
+    directed = roles & {"effect", "ratio"} or find(header, ["stat", "scores"])
+    return bool(directed) and (len(roles) > 1 or len(header) <= 3)
 
 
 def _opened(source: DifferentialSource) -> Table:

@@ -1,4 +1,4 @@
-"""A first study file, written from what a matrix and its sample sheet hold."""
+"""A first study file, written from a matrix and its sample sheet, or a table of results."""
 
 import os
 import re
@@ -8,15 +8,18 @@ from typing import Any
 
 import pandas as pd
 
+from markergraph.analysis.samples.asked import MIN_GROUP
 from markergraph.loaders.cohort import load_cohort
 from markergraph.loaders.decisions import Decisions
+from markergraph.loaders.differential import holds_results, load_differential
 from markergraph.loaders.organisms import known_organism, organism_called, organisms_of
 from markergraph.loaders.resolve import PROBE
-from markergraph.model.errors import InputError, listed
+from markergraph.model.errors import InputError, counted
 from markergraph.model.inputs import Cohort
 from markergraph.model.keywords import keywords
 from markergraph.model.progress import log
-from markergraph.model.sources import CohortSource
+from markergraph.model.sources import CohortSource, DifferentialSource, Source
+from markergraph.study.offers import HEALTHY, group_sizes, offers
 from markergraph.study.workspace import Workspace
 
 # Each reference's files, as their providers name them.
@@ -25,13 +28,6 @@ REFERENCES = {
     "network": {"links": r".*protein\.(physical\.)?links\..*", "info": r".*protein\.info\..*"},
     "ontology": {"terms": r".*\.obo(\.gz)?", "annotations": r".*\.gaf(\.gz)?|gene2go.*"},
 }
-HEALTHY = re.compile(r"normal|healthy|non.?(tumou?r|cancer|malignant)|adjacent|benign", re.I)
-CONTROL = re.compile(
-    r"control|^(ctrl|wt|no|false|0)$|wild.?type|untreated|vehicle|negative|^non?[ _-]|-$", re.I
-)
-CASE = re.compile(r"tumou?r|cancer|carcinoma|primary|^case", re.I)
-MAX_GROUPS = 12
-MIN_IN_GROUP = 3
 MIN_FOR_SUBTYPES = 20
 
 
@@ -48,42 +44,77 @@ def init(
 ) -> Path:
     """Write a commented study file. The other keywords are the keys of a cohort's section.
 
+    Without `samples`, the first file may be a table of results, with the keys of its section.
     Gene names, network and ontology are the workspace's, or else files that lie beside the
     study file or the matrix, or else downloads.
     """
     out = Path(out) / "study.toml" if Path(out).is_dir() else Path(out)
     if out.exists() and not force:
         raise InputError("This file exists. Choose another with --out, or use --force.", out)
-    source = CohortSource.of(expression=expression, samples=samples, **options)
-    decisions = Decisions()
-    loaded = load_cohort(_cohort_name(Path(expression)), source, None, decisions)
-    cohort, notes = loaded.value, loaded.notes[1:]
-    if cohort.expression.index.str.contains(PROBE).mean() > 0.5:
+    folder, name = out.resolve().parent, _cohort_name(Path(expression))
+    if samples is None and holds_results(Path(expression), options.get("worksheet")):
+        results = DifferentialSource.of(table=expression, **options)
+        genes, sections = _from_results(name, results, folder)
+    else:
+        source = CohortSource.of(expression=expression, samples=samples, **options)
+        genes, sections = _from_matrix(name, source, folder)
+    if genes.str.contains(PROBE).mean() > 0.5:
         raise InputError(
-            f"The rows are probes, such as {cohort.probes[0]}. Give the array's annotation table "
-            "as `platform`.",
+            f"The rows are probes, such as {genes[0]}. Give the array's annotation table as "
+            "`platform`.",
             expression,
         )
-    size = "{:,} rows of genes and {:,} samples".format(*cohort.expression.shape)
-    log.info("Read %s. %s", size, " ".join(notes))
-    folder = out.resolve().parent
-    possible = (
-        [known_organism(organism).name] if organism else organisms_of(cohort.expression.index)
-    )
-    given = source.given() | {k: v for k in source.paths() if (v := getattr(source, k))}
+    possible = [known_organism(organism).name] if organism else organisms_of(genes)
     lines = [
         "# Paths are relative to this file.",
         *_references(workspace, possible, folder, Path(expression).resolve().parent),
         "",
-        f"[cohorts.{cohort.name}]",
-        *_comments(f"{size}.", *notes),
-        *_entries(given, folder),
-        *_choices({key: value for key, value in decisions.options.items() if key not in given}),
-        *_analyses(cohort),
+        *sections,
     ]
     folder.mkdir(parents=True, exist_ok=True)
     out.write_text("\n".join(lines) + "\n", encoding="utf-8")
     return out
+
+
+def _from_matrix(name: str, source: CohortSource, folder: Path) -> tuple[pd.Index, list[str]]:
+    decisions = Decisions()
+    loaded = load_cohort(name, source, None, decisions)
+    cohort, notes, given = loaded.value, loaded.notes[1:], _given(source)
+    size = "{:,} rows of genes and {:,} samples".format(*cohort.expression.shape)
+    log.info("Read %s. %s", size, " ".join(notes))
+    return cohort.expression.index, [
+        f"[cohorts.{name}]",
+        *_comments(f"{size}.", *notes),
+        *_entries(given, folder),
+        *_choices({key: value for key, value in decisions.options.items() if key not in given}),
+        *_markers(cohort),
+        *_subtypes(cohort),
+    ]
+
+
+def _from_results(
+    name: str, source: DifferentialSource, folder: Path
+) -> tuple[pd.Index, list[str]]:
+    loaded = load_differential(source)
+    notes = (f"Results for {len(loaded.value.table):,} genes.", *loaded.notes[1:])
+    log.info(" ".join(notes))
+    for warning in loaded.warnings:
+        log.warning(warning)
+    return pd.Index(loaded.value.table["gene"]), [
+        f"[differential.{name}]",
+        *_comments(*notes, *loaded.warnings),
+        *_entries(_given(source), folder),
+        *["# If the table compares control with case, add: reverse = true"] * (not source.reverse),
+        "",
+        "[markers]",
+        *_entries({"differential": name}),
+        "# Without samples there is no q. To test the complexes, give a cohort a section and add:",
+        '# validate = ["NAME"], with its case and control.',
+    ]
+
+
+def _given(source: Source) -> dict[str, Any]:
+    return source.given() | {key: path for key in source.paths() if (path := getattr(source, key))}
 
 
 def _choices(options: dict[str, Any]) -> Iterator[str]:
@@ -146,26 +177,29 @@ def _owner(file: str) -> str | None:
     return "human" if file.startswith("hgnc") else None
 
 
-def _analyses(cohort: Cohort) -> Iterator[str]:
-    column, counts = _grouping(cohort.samples)
-    groups = [str(group) for group in counts.index[counts >= MIN_IN_GROUP]]
-    healthy = [group for group in groups if HEALTHY.search(group)]
+def _markers(cohort: Cohort) -> Iterator[str]:
     yield from ("", "[markers]", *_entries({"cohort": cohort.name}))
-    if len(groups) > 1:
-        controls = healthy or [group for group in groups if CONTROL.search(group)]
-        control = (controls or groups)[0]
-        others = [group for group in groups if group != control]
-        case = max(others, key=lambda group: (group not in controls, bool(CASE.search(group))))
-        sizes = listed((f"{group} ({count})" for group, count in counts.items()), MAX_GROUPS)
-        yield from _comments(f"The groups are {sizes}.")
-        if not controls:
+    others = offers(cohort.samples)
+    if others and others[0].fit:
+        first = others.pop(0)
+        yield from _comments(first.about)
+        if first.doubtful:
             yield "# Their names do not tell which is the control: check these two."
-            log.info("Check that '%s' is the case and '%s' the control.", case, control)
-        chosen = {"column": column} if column != "group" else {}
-        yield from _entries(chosen | {"case": case, "control": control})
+            log.info("Check that '%(case)s' is the case and '%(control)s' the control.", first.keys)
+        yield from _entries(first.keys)
     else:
         yield "# No column divides the samples into groups, so every sample is a case."
     yield '# To test the markers on a second cohort, give it a section and add: validate = ["NAME"]'
+    if others:
+        yield from ("#", "# The sheet allows other questions. Put one in place of the above.")
+        log.info("The file also offers %s.", counted(len(others), "other question"))
+    for offer in others:
+        yield from ("#", *_comments(offer.about, *_entries(offer.keys)))
+
+
+def _subtypes(cohort: Cohort) -> Iterator[str]:
+    column, counts = next(iter(group_sizes(cohort.samples).items()), ("", pd.Series(dtype=int)))
+    healthy = any(map(HEALTHY.search, counts.index[counts >= MIN_GROUP]))
     yield ""
     subtypes = ["[subtypes]", *_entries({"cohort": cohort.name})]
     size = len(cohort.samples)
@@ -178,29 +212,6 @@ def _analyses(cohort: Cohort) -> Iterator[str]:
         yield from subtypes
         if "time" in cohort.samples:
             yield "# The sample sheet has follow-up, so the subtypes are tested against survival."
-
-
-def _grouping(samples: pd.DataFrame) -> tuple[str, pd.Series]:
-    """The column that looks most like cases and controls, and the size of each of its groups."""
-    counts = {
-        column: samples[column]
-        .value_counts()
-        .sort_index()
-        .sort_values(ascending=False, kind="stable")
-        for column in samples.columns.difference(["patient", "time", "event", "time in file"])
-    }
-    usable = [
-        column
-        for column, sizes in counts.items()
-        if (sizes >= MIN_IN_GROUP).sum() > 1 and (column == "group" or len(sizes) <= MAX_GROUPS)
-    ]
-
-    def likeness(column: str) -> tuple[bool, ...]:
-        groups = counts[column].index
-        return column == "group", *(any(map(words.search, groups)) for words in (HEALTHY, CONTROL))
-
-    best = max(usable, key=likeness, default="")
-    return best, counts.get(best, pd.Series(dtype=int))
 
 
 def _comments(*texts: str) -> list[str]:

@@ -92,6 +92,7 @@ def test_every_program_gives_the_same_scores(read, names, layout):
     assert not loaded.warnings
 
 
+@pytest.mark.slow
 @given(styles)
 def test_how_a_table_was_saved_leaves_no_trace(read, style):
     rows = [["gene", "logFC", "PValue"], ["B", -1.25, 1.5e-07], ["A", 0.5, 0.25], ["C", 2.0, 0.5]]
@@ -112,7 +113,7 @@ def test_a_p_of_zero_ranks_first_by_its_statistic_and_untested_genes_are_left_ou
 
 def test_an_infinite_score_ranks_first(read):
     found = scores(read("A\tInf\nB\t-5\nC\t1\nD\t-Inf\n"))
-    assert found["A"] > 5 and found["D"] < -5 and np.isfinite(list(found.values())).all()
+    assert 5 < found["A"] == -found["D"] < 10
 
 
 def test_scores_in_small_units_are_put_on_the_scale_of_a_z(read):

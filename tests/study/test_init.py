@@ -1,3 +1,4 @@
+import re
 import tomllib
 
 import pandas as pd
@@ -105,3 +106,65 @@ def test_each_choice_is_written_down_and_gives_the_same_cohort(tmp_path):
         CohortSource(expression=files[0], samples=files[1]),
     )
     pd.testing.assert_frame_equal(*(load_cohort("m", each).value.samples for each in sources))
+
+
+def from_sheet(folder, **columns):
+    """The study file's [markers], and its text."""
+    sheet = pd.DataFrame(columns).rename("S{}".format)
+    pd.DataFrame(1.5, ["TP53", "MYC"], sheet.index).to_csv(folder / "m.csv")
+    sheet.to_csv(folder / "s.csv")
+    path = markergraph.init(folder / "m.csv", folder / "s.csv", folder)
+    read_plan(path)
+    return tomllib.loads(path.read_text())["markers"], path.read_text()
+
+
+def test_follow_up_is_asked_as_survival_and_never_as_dead_against_alive(tmp_path):
+    markers, text = from_sheet(
+        tmp_path,
+        group=["poor", "good"] * 12,
+        OS_STATUS=["DECEASED", "LIVING"] * 12,
+        OS_MONTHS=range(1, 25),
+        age=range(40, 64),
+        tube_number=range(24),
+        sex=["f"] * 12 + ["m"] * 12,
+    )
+    assert markers == {"cohort": "m", "outcome": "survival"}
+    offered = re.findall(r'^# (?:trait|column|case) = "(.*)"', text, re.M)
+    assert offered == ["sex", "m", "age"]
+
+
+def test_several_groups_without_a_control_are_each_set_against_the_rest(tmp_path):
+    markers, text = from_sheet(tmp_path, group=["Basal", "Her2", "LumA"] * 4)
+    assert markers == {"cohort": "m", "each_group": True}
+    assert '# control = "Basal"' in text
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "keys"),
+    [
+        ("de.csv", ",baseMean,log2FoldChange,pvalue\nTP53,5,1,0.1\nMYC,6,-1,0.5\n", {}),
+        ("de.rnk", "TP53\t2\nMYC\t-0.5\n", {}),
+        ("de.csv", "group,names,scores\na,TP53,2\na,MYC,-1\nb,TP53,-2\n", {"group": "a"}),
+    ],
+)
+def test_a_table_of_results_starts_a_study_without_a_cohort(tmp_path, name, text, keys):
+    (tmp_path / name).write_text(text)
+    path = markergraph.init(tmp_path / name, out=tmp_path, **keys)
+    read_plan(path)
+    study = tomllib.loads(path.read_text())
+    assert study["differential"] == {"de": {"table": name, **keys}}
+    assert study["markers"] == {"differential": "de"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#version 2.4\nHugo_Symbol\tVariant_Classification\tTumor_Sample_Barcode\nTP53\tSilent\tA\n",
+        "ID\tchrom\tloc.start\tloc.end\tnum.mark\tseg.mean\nA\t1\t5\t90\t12\t-0.2\n",
+        "Hugo_Symbol\tA\tB\tC\nTP53\t-1\t0\t-2\nMYC\t2\t1\t0\n",
+    ],
+)
+def test_mutations_and_copy_numbers_are_out_of_scope(tmp_path, text):
+    (tmp_path / "data.txt").write_text(text)
+    with pytest.raises(markergraph.InputError, match="out of scope"):
+        markergraph.init(tmp_path / "data.txt", out=tmp_path)
