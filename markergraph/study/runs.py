@@ -94,6 +94,7 @@ class Draft:
 
     def _update(self, results: Mapping[str, Any], parameters: Mapping[str, Any]) -> None:
         self.run = replace(self.run, parameters={**self.run.parameters, **parameters}, **results)
+        self.inputs.subtypes.own = self.run
 
 
 def get_run(workspace: Workspace, *names: str) -> Run:

@@ -12,7 +12,7 @@ from markergraph.model.errors import InputError
 from markergraph.model.in_memory import CohortLike
 from markergraph.model.inputs import Cohort, Conditions, conditions
 from markergraph.model.keywords import keywords
-from markergraph.model.options import divide
+from markergraph.model.options import Options, divide
 from markergraph.model.progress import log
 from markergraph.model.run import Run
 from markergraph.model.subtype_options import ModuleOptions, SubtypeOptions, SurvivalOptions
@@ -90,7 +90,8 @@ def survival(
     validate = None if validate is None else stored_name(workspace, validate)
     steps, options = _continue(workspace, "subtypes", cohort, run, markers, where, name, options)
     survival_options = SurvivalOptions.of(**options)
-    second = steps.draft.inputs.cohort(validate, validate_where) if validate else None
+    inputs, named = steps.draft.inputs, survival_options.values()
+    second = inputs.cohort(validate, validate_where, named) if validate else None
     if second and steps.draft.run.subtypes:
         steps.add_assignment(second, conditions(validate_where))
     steps.add_survival(survival_options, second)
@@ -126,13 +127,14 @@ class Subtyping:
 
         inputs = self.draft.inputs
         categories = inputs.gene_sets(sets) if sets else inputs.ontology()
-        result = find_modules(self._samples(), categories, options)
+        result = find_modules(self._samples(options), categories, options)
         self.draft.add("modules", result, self._chosen() | {"sets": sets} | options.values())
 
     def add_subtypes(self, options: SubtypeOptions) -> None:
         from markergraph.analysis.subtypes import find_subtypes
 
-        result = find_subtypes(self._samples(), self.draft.run.modules, options, self._markers())
+        samples = self._samples(options)
+        result = find_subtypes(samples, self.draft.run.modules, options, self._markers())
         self.draft.add("subtypes", result, self._chosen() | options.values())
 
     def add_assignment(self, second: Cohort, where: Mapping[str, list[str]]) -> None:
@@ -147,7 +149,7 @@ class Subtyping:
 
         run = self.draft.run
         result = analyse_survival(
-            self._samples(),
+            self._samples(options),
             run.subtypes,
             run.modules,
             options,
@@ -158,8 +160,9 @@ class Subtyping:
         chosen = self._chosen() | {"validate": second and second.name}
         self.draft.add("survival", result, chosen | options.values())
 
-    def _samples(self) -> Cohort:
-        return self.draft.inputs.cohort(self.cohort, self.where)
+    def _samples(self, options: Options) -> Cohort:
+        earlier = (self.draft.run.parameters.get(step, {}) for step in ("modules", "subtypes"))
+        return self.draft.inputs.cohort(self.cohort, self.where, options.values(), *earlier)
 
     def _markers(self) -> pd.DataFrame | None:
         found = self.draft.run.markers
