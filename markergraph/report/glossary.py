@@ -22,7 +22,7 @@ TERMS = (
         r"\bAUC",
         "How often a case scores above a control: 0.5 is chance, and 1 is perfect.",
     ),
-    ("K", r"\bK\b", "How many of a method's best markers or genes the classifier is given."),
+    ("K", r"\bK\b", "How many of a method's best markers or genes its model is given."),
     (
         "Set aside",
         r"set aside",
@@ -56,7 +56,8 @@ TERMS = (
     (
         "Hazard ratio",
         r"[Hh]azard ratio",
-        "How many times as fast events come in one group as in another: 1 is no difference.",
+        "How many times as fast events come in one group as in another, or for one step up in "
+        "a score: 1 is no difference.",
     ),
     (
         "Concordance",

@@ -1,12 +1,13 @@
 """A run's markers as the page and the figures tell them."""
 
+import math
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from markergraph.model.classification import ClassificationResult
-from markergraph.model.errors import InputError, listed, suggestion
+from markergraph.model.errors import InputError, counted, listed, suggestion
 from markergraph.model.markers import MarkerResult
 from markergraph.model.run import Run, marker_table
 from markergraph.report.subnetworks import Member, members_of
@@ -15,11 +16,13 @@ from markergraph.report.text import MISSING
 UNNAMED = ("cases", "controls")
 SIGNIFICANT = 0.05
 LEADING_COMPLEXES = 12
+EFFECTS = ["effect", "effect_low", "effect_high"]
+HAZARDS = ["hazard_ratio", "hazard_low", "hazard_high"]
 
 
 class Markers:
     def __init__(self, result: MarkerResult, run: Run) -> None:
-        self.result, self.simulated = result, run.simulated
+        self.result, self.simulated, self.question = result, run.simulated, result.question
         table = marker_table(result, run.enrichment).fillna({"title": ""})
         self.table = table.set_index("name", drop=False)
         self.told = self.table.loc[result.reported["name"]]
@@ -35,11 +38,50 @@ class Markers:
 
     @property
     def scope(self) -> str:
+        if self.question == "differential":
+            return f"the table of results {self.result.differential}".strip()
+        samples = self.result.samples
         against = f" against {self.controls:,} {self.control}" * bool(self.controls)
         noun = " samples" * ((self.control if self.controls else self.case) not in UNNAMED)
-        return f"{self.cases:,} {self.case}{against}{noun}" + f" in {self.cohort}" * bool(
-            self.cohort
+        events = counted(int(samples["event"].sum()), "event")
+        return {
+            "groups": f"{self.cases:,} {self.case}{against}{noun}",
+            "survival": f"{self.cases:,} patients with {events}",
+            "trait": f"{self.cases:,} samples with a known {self.result.trait}",
+            "each_group": f"{self.cases:,} samples of {samples['group'].nunique()} groups",
+        }[self.question] + f" in {self.cohort}" * bool(self.cohort)
+
+    def context(self, group: str = "its group") -> str:
+        """What follows "up" or "down"."""
+        return {
+            "groups": f"in {self.case}",
+            "survival": "with risk",
+            "trait": f"with {self.result.trait}",
+            "each_group": f"in {group}",
+            "differential": "in the table",
+        }[self.question]
+
+    def effects(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """EFFECTS of rows of markers or of validation, as a reader of the question expects them.
+
+        Hazard ratios, correlations and fold changes are of expression, and not of signed activity.
+        """
+        tested = "marker" in rows
+        effects = rows[HAZARDS if self.question == "survival" else EFFECTS].set_axis(
+            EFFECTS, axis=1
         )
+        if self.question in ("groups", "each_group") or (
+            tested and self.question == "differential"
+        ):
+            return effects
+        down = rows["marker" if tested else "name"].map(self.table["direction"]) == "down"
+        turned = effects.set_axis(["effect", "effect_high", "effect_low"], axis=1)[EFFECTS]
+        return effects.mask(down, 1 / turned if self.question == "survival" else -turned, axis=0)
+
+    @property
+    def effect_name(self) -> str:
+        names = {"survival": "hazard ratio", "trait": "correlation"}
+        return (names | {"differential": "log fold change"}).get(self.question, "effect")
 
     @cached_property
     def members(self) -> dict[str, list[Member]]:
@@ -52,10 +94,13 @@ class Markers:
         return self._classification.validation
 
     def leading(self, count: int) -> pd.DataFrame:
-        """The first of each ranking, of those that pass q if any does."""
+        """The first of each ranking, of those that pass q if any does. Groups share the count."""
         passing = self.told["q"] <= SIGNIFICANT
         kept = passing | ~passing.groupby(self.told["ranking"]).transform("any")
-        return self.told[kept].groupby("ranking").head(count)
+        table = self.told[kept]
+        if self.question == "each_group" and count < len(table):
+            return table.groupby("case").head(math.ceil(count / table["case"].nunique()))
+        return table.groupby("ranking").head(count)
 
     def row(self, name: str) -> Any:
         if name not in self.table.index:

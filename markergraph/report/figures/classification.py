@@ -1,4 +1,4 @@
-"""Markers against their baselines: AUC by K, ROC curves and the paired differences."""
+"""Markers against their baselines: AUC or concordance by K, ROC curves and the paired differences."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -17,6 +17,7 @@ from markergraph.report.figures.layout import (
     Drawn,
     Heading,
     Key,
+    NothingToDraw,
     Panel,
     chosen,
     in_panels,
@@ -25,7 +26,7 @@ from markergraph.report.figures.layout import (
 )
 from markergraph.report.figures.style import SMALL, styled
 from markergraph.report.runs import Found, run_of
-from markergraph.report.text import MINUS, decimal
+from markergraph.report.text import MINUS, capitalised, decimal
 
 # The dashes tell the methods apart in a grey print.
 LINES: dict[str, dict[str, Any]] = {
@@ -39,6 +40,7 @@ LINES: dict[str, dict[str, Any]] = {
         ("random", colours.MUTED, 0.9, (1, 1.5)),
         ("greedy_mi", colours.GREEN, 0.9, (2.5, 2.5)),
         ("netcover", colours.PURPLE, 0.9, (5, 1.5, 1, 1.5)),
+        ("covariates", colours.GREEN, 0.9, (5, 1.5, 1, 1.5)),
     )
 }
 SCHEMES = {
@@ -47,52 +49,77 @@ SCHEMES = {
     "optimistic": "overstated",
     "transfer": "another question",
 }
+MEASURES = {"auc": "AUC", "concordance": "concordance"}
 
 
 def describe_test(rows: pd.DataFrame) -> str:
     first = rows.iloc[0]
-    return f"{first['cases']:,} cases, {first['controls']:,} controls; {SCHEMES[first['scheme']]}"
+    size = f"{first['cases']:,} cases, {first['controls']:,} controls"
+    if first["patients"]:
+        size = f"{first['patients']:,} patients" + f", {first['events']:,} events" * bool(
+            first["events"]
+        )
+    return f"{size}; {SCHEMES[first['scheme']]}"
 
 
 @styled()
 def auc_by_k(result: Found, cohort: str | None = None, *, ax: Axes | None = None) -> Drawn:
     """The AUC of markers and baselines by the number of features, in each test cohort or in one."""
-    found, heading = _opened(result, "AUC by the number of features")
-    table = found.performance.dropna(subset="auc").sort_values("k", kind="stable")
-    tests = chosen(cohort, table["cohort"], "test cohort")
+    return _by_k(result, "auc", cohort, ax)
+
+
+@styled()
+def concordance_by_k(result: Found, cohort: str | None = None, *, ax: Axes | None = None) -> Drawn:
+    """As `auc_by_k`, for survival or a trait."""
+    return _by_k(result, "concordance", cohort, ax)
+
+
+def _by_k(result: Found, measure: str, cohort: str | None, ax: Axes | None) -> Drawn:
+    title = f"{capitalised(MEASURES[measure])} by the number of features"
+    found, heading = opened(result, title)
+    table = found.performance.dropna(subset=measure).sort_values("k", kind="stable")
+    tests = chosen(cohort, table["cohort"], f"test cohort with {MEASURES[measure]}")
     table = table[table["cohort"].isin(tests)]
-    lowest = np.nanmin([0.9, *table["auc"], *table.loc[table["method"] == "markers", "auc_low"]])
+    ours = table[table["method"] == "markers"]
+    drawn = [*table[measure], *ours[f"{measure}_low"], *ours[f"{measure}_high"]]
+    span = (np.nanmin([0.9, *drawn]), 1.0)
+    if measure == "concordance":
+        span = (np.nanmin([0.5, *drawn]), np.nanmax([0.6, *drawn]))
     panels = [
-        Panel(str(name), partial(_auc_panel, rows, lowest), str(name), [describe_test(rows)])
+        Panel(str(name), partial(_k_panel, rows, measure, span), str(name), [describe_test(rows)])
         for name, rows in table.groupby("cohort", sort=False)
     ]
     key = _key(table["method"])
     return in_panels(heading, panels, ax, height=115, across=_across(tests), key=key)
 
 
-def _auc_panel(rows: pd.DataFrame, lowest: float, ax: Axes) -> None:
+def _k_panel(rows: pd.DataFrame, measure: str, span: tuple[float, float], ax: Axes) -> None:
     ours, ks = rows[rows["method"] == "markers"], rows["k"].unique()
-    band = ours["k"], ours["auc_low"], ours["auc_high"]
+    band = ours["k"], ours[f"{measure}_low"], ours[f"{measure}_high"]
     ax.fill_between(*band, color=colours.UP, alpha=0.15, linewidth=4 * (len(ours) == 1))
     for method, line in reversed(LINES.items()):
         if len(own := rows[rows["method"] == method]):
             size = line["linewidth"] + 1.5
-            ax.plot(own["k"], own["auc"], "o-", markersize=size, markeredgewidth=0, **line)
+            ax.plot(own["k"], own[measure], "o-", markersize=size, markeredgewidth=0, **line)
     ax.set(xscale="log", xlim=(ks[0] / 1.15, ks[-1] * 1.15))
-    ax.set_ylim(lowest - 0.04 * (1 - lowest), 1 + 0.04 * (1 - lowest))
+    ax.set_ylim(span[0] - 0.04 * np.ptp(span), span[1] + 0.04 * np.ptp(span))
+    if measure == "concordance":
+        ax.axhline(0.5, color=colours.GRID, linewidth=0.8, zorder=0)
     ticks = [ks[0]]
     for k in ks[1:]:
         if np.log(k / ticks[-1]) > 0.1 * np.log(ks[-1] / ks[0]):
             ticks.append(k)
     ax.set_xticks(ticks, map(str, ticks))
     ax.minorticks_off()
-    label_axes(ax, "K, the number of features", "AUC")
+    label_axes(ax, "K, the number of features", MEASURES[measure])
 
 
 @styled()
 def roc(result: Found, cohort: str | None = None, *, ax: Axes | None = None) -> Drawn:
     """ROC curves at the largest K up to 10, in each test cohort or in one."""
-    found, heading = _opened(result, "ROC curves")
+    found, heading = opened(result, "ROC curves")
+    if found.question != "groups":
+        raise NothingToDraw("ROC curves need two groups.")
     scores = found.scores.dropna(subset="score")
     tests = chosen(cohort, scores["cohort"], "test cohort")
     aucs = found.performance.set_index(["cohort", "method", "k"])["auc"].to_dict()
@@ -136,8 +163,20 @@ def roc_curve(
 @styled()
 def auc_differences(result: Found, cohort: str | None = None, *, ax: Axes | None = None) -> Drawn:
     """The markers' AUC minus each baseline's, in each test cohort or in one."""
-    found, heading = _opened(result, "Markers against the baselines")
-    table = found.comparisons[found.comparisons["primary"]]
+    return _differences(result, "auc", cohort, ax)
+
+
+@styled()
+def concordance_differences(
+    result: Found, cohort: str | None = None, *, ax: Axes | None = None
+) -> Drawn:
+    """As `auc_differences`, for survival or a trait."""
+    return _differences(result, "concordance", cohort, ax)
+
+
+def _differences(result: Found, measure: str, cohort: str | None, ax: Axes | None) -> Drawn:
+    found, heading = opened(result, "Markers against the baselines")
+    table = found.comparisons[found.comparisons["primary"] & (measure == measure_of(found))]
     outcomes = {"better": colours.UP, "worse": colours.DOWN}
     groups = [
         (
@@ -154,22 +193,32 @@ def auc_differences(result: Found, cohort: str | None = None, *, ax: Axes | None
                 for row in table[table["cohort"] == name].itertuples()
             ],
         )
-        for name in chosen(cohort, table["cohort"], "test cohort")
+        for name in chosen(cohort, table["cohort"], f"test cohort with {MEASURES[measure]}")
     ]
     return forest(
         heading,
         groups,
         ax,
-        measure=f"AUC of markers {MINUS} AUC of the baseline",
+        measure=f"{MEASURES[measure]} of markers {MINUS} that of the baseline",
         columns=["difference (95% CI)", "outcome", "P"],
         span=[-0.02, 0.02],
     )
 
 
-def _opened(result: Found, title: str) -> tuple[ClassificationResult, Heading]:
+def measure_of(result: ClassificationResult) -> str:
+    return "auc" if result.question == "groups" else "concordance"
+
+
+def subject_of(result: ClassificationResult) -> str:
+    if result.question == "groups":
+        return f"{result.case} against {result.control}"
+    return "survival" if result.question == "survival" else result.case.removeprefix("high ")
+
+
+def opened(result: Found, title: str) -> tuple[ClassificationResult, Heading]:
     run = run_of(result)
     found = present(run.classification, "classification")
-    scope = f"{found.case} against {found.control}, trained on {found.training}"
+    scope = f"{subject_of(found)}, trained on {found.training}"
     return found, Heading(title, scope, run.simulated)
 
 

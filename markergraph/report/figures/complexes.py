@@ -24,7 +24,7 @@ from markergraph.report.figures.style import styled, wrapped
 from markergraph.report.markers import LEADING_COMPLEXES, Markers
 from markergraph.report.runs import Found
 from markergraph.report.subnetworks import ring_order
-from markergraph.report.text import percent
+from markergraph.report.text import MISSING, percent
 
 SIGN_OF = {"up": 1, "down": -1}
 ROW = 34
@@ -46,30 +46,34 @@ def complex_effects(
     markers = markers_of(result)
     table = _leading(markers, count)
     if table["effect"].isna().all():
-        raise NothingToDraw("Without controls, a complex has no effect size.")
-    held = ["holds in"] * bool(len(markers.validation))
-    rows = [
-        Estimate(
+        raise NothingToDraw("Without controls or fold changes, a complex has no effect size.")
+    remarks = pd.DataFrame(
+        {
+            "": table["direction"],
+            "altered": table["altered_share"].map(percent, na_action="ignore"),
+            "q": table["q"].map(format_p, na_action="ignore"),
+            "holds in": markers.holds[table.index] if len(markers.validation) else None,
+        }
+    ).dropna(axis=1, how="all")
+    effects, groups = markers.effects(table), dict[str, list[Estimate]]()
+    for row in table.itertuples():
+        group = f"{row.case} against the rest" if markers.question == "each_group" else ""
+        value, low, high = effects.loc[row.name]
+        colour = SIGNS.get(SIGN_OF.get(row.direction, 0), MUTED)
+        label, said = (
             f"{row.rank}. {markers.title(row.name)}",
-            row.effect,
-            row.effect_low,
-            row.effect_high,
-            [
-                row.direction,
-                percent(row.altered_share),
-                format_p(row.q),
-                *(markers.holds[row.name] for _ in held),
-            ],
-            SIGNS.get(SIGN_OF.get(row.direction, 0), MUTED),
+            remarks.loc[row.name].fillna(MISSING),
         )
-        for row in table.itertuples()
-    ]
+        groups.setdefault(group, []).append(Estimate(label, value, low, high, list(said), colour))
+    name = markers.effect_name
+    units = {"effect": ", in standard deviations", "hazard ratio": " for one SD"}
     return forest(
         heading(markers, "The leading complexes"),
-        [("", rows)],
+        list(groups.items()),
         ax,
-        measure="effect, in standard deviations",
-        columns=["effect (95% CI)", "", "altered", "q", *held],
+        measure=name + units.get(name, ""),
+        columns=[name + " (95% CI)" * bool(effects["effect_low"].notna().any()), *remarks.columns],
+        ratios=markers.question == "survival",
     )
 
 
@@ -102,13 +106,14 @@ def complex_map(
             name = wrapped(markers.title(row.name), room - MAX_NODE, lines=3)
             beside = shifted(ax, ax.transData, side * (MAX_NODE / 2 + 2), 0)
             label = f"{name}\n{row.name}, {sizes[row.name]} genes"
+            label += f", {wrapped(row.case, 50, lines=1)}" * (markers.question == "each_group")
             ax.text(x, y, label, transform=beside, ha="left" if x > 0 else "right", va="center")
         reach = across / (across - 2 * room)
         ax.set(xlim=(-reach, reach), ylim=(-1, 1))
         ax.set_axis_off()
 
     key: Key = [
-        *((f"{name} in {markers.case}", node_style(sign, 6)) for name, sign in SIGN_OF.items()),
+        *((f"{name} {markers.context()}", node_style(sign, 6)) for name, sign in SIGN_OF.items()),
         *([("interactions", {})] if pairs else []),
         *(
             (f"{n:,}", {"color": EDGE, "linewidth": width(n), "solid_capstyle": "butt"})

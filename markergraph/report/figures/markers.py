@@ -55,7 +55,7 @@ OVERVIEW_MARKERS = 10
 ROW = 8
 GAP = 0.02
 TITLE_ROOM = 280
-NULLS = {"permutation": "shuffled groups", "rewiring": "rewired networks"}
+SHUFFLED = {"survival": "shuffled outcomes", "trait": "shuffles of the trait"}
 
 
 def markers_of(found: Found | Markers) -> Markers:
@@ -71,12 +71,27 @@ def heading(markers: Markers, title: str) -> Heading:
 
 
 class Samples:
-    """The columns of a heatmap: cases, a gap, then controls."""
+    """The columns of a heatmap, group by group. Given one of several groups, it and the rest."""
 
-    def __init__(self, markers: Markers, expression: pd.DataFrame) -> None:
+    def __init__(self, markers: Markers, expression: pd.DataFrame, group: str = "") -> None:
         self.markers, samples = markers, markers.result.samples
-        self.names, self.is_case = pd.Index(samples["sample"]), samples["is_case"].to_numpy(bool)
+        self.names, is_case = pd.Index(samples["sample"]), samples["is_case"].to_numpy(bool)
         self.expression = expression
+        self.groups = [(markers.case, is_case), (markers.control, ~is_case)]
+        if markers.question == "each_group":
+            names = [group] if group else markers.table["case"].unique()
+            self.groups = [(name, (samples["group"] == name).to_numpy()) for name in names]
+            self.groups.append(("the rest", ~samples["group"].isin(names).to_numpy()))
+        elif markers.question != "groups":
+            self.groups = [("patients" if markers.question == "survival" else "samples", is_case)]
+
+    def answers(self) -> dict[str, Values]:
+        """A strip of who had the event, or of the trait's ranks."""
+        result = self.markers.result
+        if result.question == "survival":
+            return {"event": result.samples["event"].to_numpy(float)}
+        ranks = result.samples["value"].rank(pct=True).to_numpy(float)
+        return {result.trait: ranks} if result.question == "trait" else {}
 
     def values(self, members: Sequence[Member]) -> Values:
         genes = [member.gene for member in members]
@@ -101,17 +116,16 @@ class Samples:
     ) -> None:
         """Blocks of named rows, one beneath the other."""
         width, _ = size_of(ax)
-        groups = [
-            (self.markers.case, order[self.is_case[order]]),
-            (self.markers.control, order[~self.is_case[order]]),
-        ]
-        groups = [(name, samples) for name, samples in groups if len(samples)]
+        groups = [(name, order[inside[order]]) for name, inside in self.groups if inside.any()]
+        gap = GAP / max(len(groups) - 1, 1)
         # A small group gets more than its share, so that it can be seen and named.
-        shares = np.clip([len(samples) / len(order) for _, samples in groups], 0.3, 0.7)
-        shares *= (1 - GAP * (len(groups) - 1)) / shares.sum()
+        shares = np.clip(
+            [len(samples) / len(order) for _, samples in groups], 0.6 / len(groups), 0.7
+        )
+        shares *= (1 - gap * (len(groups) - 1)) / shares.sum()
         tops = np.cumsum([0, *(len(names) + 0.4 for names, _, _ in blocks)])
         for place, ((name, samples), share) in enumerate(zip(groups, shares, strict=True)):
-            left, count = place * (1 - share), f" ({len(samples):,})"
+            left, count = shares[:place].sum() + place * gap, f" ({len(samples):,})"
             # The count gives way before the name does.
             fits = text_width(name + count) <= share * width
             label = wrapped(name + count if fits else name, share * width, lines=1)
@@ -136,7 +150,9 @@ def marker(
 ) -> Drawn:
     """`expression` holds z-scores, genes by samples. Without it there is only the network."""
     markers = markers_of(result)
-    markers.row(name)
+    group = markers.row(name).case
+    if markers.question == "differential":
+        expression = None
     if panel == "heatmap" and expression is None:
         raise InputError("A heatmap needs the cohort in which the markers were found.")
     parts = chosen(panel, ["network", *["heatmap"] * (expression is not None)], "panel")
@@ -144,7 +160,7 @@ def marker(
     network = Network(members, links_of(markers.result.edges, name))
     heatmap = None
     if expression is not None and "heatmap" in parts:
-        heatmap = _Heatmap.of(Samples(markers, expression), name, members)
+        heatmap = _Heatmap.of(Samples(markers, expression, group), name, members)
     title = heading(markers, f"{name}: {markers.title(name)}")
     if ax is None:
         return _marker_sheet(title, network if "network" in parts else None, heatmap)
@@ -166,7 +182,7 @@ class _Heatmap:
     def of(cls, samples: Samples, name: str, members: Sequence[Member]) -> "_Heatmap":
         result = samples.markers.result
         subgroup = samples.marks(result.subgroups, name)
-        strips = {"subgroup": subgroup} if subgroup.any() else {}
+        strips = {"subgroup": subgroup} if subgroup.any() else samples.answers()
         if not (strips or result.altered.empty):
             strips = {"altered": samples.marks(result.altered, name)}
         return cls(samples, np.lexsort([-samples.activity(name), -subgroup]), strips, members)
@@ -230,7 +246,8 @@ def markers_overview(result: Found | Markers, expression: pd.DataFrame | None) -
         raise NothingToDraw("The overview needs the cohort in which the markers were found.")
     shown, samples = markers.leading(OVERVIEW_MARKERS), Samples(markers, expression)
     rankings = chosen(None, shown["ranking"], "marker that stands out from chance")
-    labels = {name: f"{markers.title(name)} ({name})" for name in shown.index}
+    groups = shown["case"] + ", " if markers.question == "each_group" else shown["name"].str[:0]
+    labels = {name: f"{markers.title(name)} ({groups[name]}{name})" for name in shown.index}
     left = name_room(labels.values(), TITLE_ROOM) + MARGIN
     step = 9 if max(text_width(label, SMALL) for label in labels.values()) <= TITLE_ROOM else 16
     title = heading(markers, "The leading markers in every sample")
@@ -263,7 +280,8 @@ def markers_nulls(
     nulls = nulls[nulls["ranking"].isin(found.index.intersection(offered))]
     repeats = "ranking with repeats of its search"
     nulls = nulls[nulls["ranking"].isin(chosen(ranking, nulls["ranking"], repeats))]
-    panels = []
+    shuffled = SHUFFLED.get(markers.question, "shuffled groups")
+    panels, called = [], {"permutation": shuffled, "rewiring": "rewired networks"}
     for name in found.index.intersection(nulls["ranking"], sort=False):
         real, own = found.loc[name], nulls[nulls["ranking"] == name]
         for kind in chosen(null, own["null"], "null"):
@@ -274,7 +292,7 @@ def markers_nulls(
                 Panel(
                     f"ranking='{name}' with null='{kind}'",
                     partial(_null_panel, real, measure, draws),
-                    f"{name} ranking, {len(draws):,} {NULLS[kind]}",
+                    f"{name} ranking, {len(draws):,} {called[kind]}",
                     [_null_verdict(real, kind, draws)],
                 )
             )

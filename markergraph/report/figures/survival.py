@@ -12,6 +12,7 @@ from markergraph.model.p_values import format_p
 from markergraph.model.subtypes import SurvivalResult
 from markergraph.report import colours
 from markergraph.report.figures.charts import Estimate, against_null, forest
+from markergraph.report.figures.classification import describe_test, opened
 from markergraph.report.figures.heatmaps import name_room
 from markergraph.report.figures.layout import (
     Drawn,
@@ -25,11 +26,11 @@ from markergraph.report.figures.layout import (
     shifted,
 )
 from markergraph.report.figures.style import LINE, SMALL, styled, wrapped
+from markergraph.report.markers import HAZARDS
 from markergraph.report.partitions import Subtypes, partition_titles, renamed, without_echo
 from markergraph.report.runs import Found, run_of
 from markergraph.report.text import decimal, estimate
 
-HAZARDS = ["hazard_ratio", "hazard_low", "hazard_high"]
 MAX_PANELS = 4
 MAX_CURVES = 12
 MAX_BANDS = 3
@@ -123,6 +124,40 @@ def _curves(result: SurvivalResult, test: Any, labels: Mapping[str, str], ax: Ax
     curves, at_risk = _rows_of(result.curves, test), _rows_of(result.at_risk, test)
     shades = colours.class_colours(curves["subtype"] if test.kind == "column" else subtypes)
     shades = {name: shades[name] for name in shades if (curves["subtype"] == name).any()}
+    _draw_curves(curves, at_risk, shades, labels, ax)
+
+
+@styled()
+def risk_curves(result: Found, cohort: str | None = None, *, ax: Axes | None = None) -> Drawn:
+    """Survival of the patients whom the markers call high and low risk, in each test or in one."""
+    found, heading = opened(result, "Survival by the markers' risk score")
+    shades = {found.case: colours.UP, found.control: colours.DOWN}
+    panels = []
+    for name in chosen(cohort, found.curves["cohort"], "test cohort with follow-up"):
+        curves, at_risk, hazards, tests = (
+            table[table["cohort"] == name].rename(columns={"group": "subtype"})
+            for table in (found.curves, found.at_risk, found.hazards, found.performance)
+        )
+        lines = [describe_test(tests)] if len(tests) else []
+        lines += [
+            f"{'adjusted ' * row.adjusted}hazard ratio "
+            f"{estimate(row.hazard_ratio, row.low, row.high)}, P = {format_p(row.p)}"
+            for row in hazards.dropna(subset="hazard_ratio").itertuples()
+            if "against" in row.term
+        ]
+        draw = partial(_draw_curves, curves, at_risk, shades, {group: group for group in shades})
+        panels.append(Panel(name, draw, name, lines, below=40 + 2 * LINE))
+    left = name_room(shades, NAME_ROOM) + 26
+    return in_panels(heading, panels, ax, height=150 if len(panels) == 1 else 110, left=left)
+
+
+def _draw_curves(
+    curves: pd.DataFrame,
+    at_risk: pd.DataFrame,
+    shades: Mapping[str, str],
+    labels: Mapping[str, str],
+    ax: Axes,
+) -> None:
     ticks = sorted(set(at_risk["time"])) or [0]
     beside: dict[str, Any] = {"ha": "right", "va": "center_baseline", "size": SMALL}
     under: dict[str, Any] = {**beside, "ha": "center"}

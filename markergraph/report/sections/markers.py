@@ -21,9 +21,18 @@ from markergraph.report.blocks import (
 )
 from markergraph.report.figures.markers import MAX_GENES
 from markergraph.report.markers import Markers
-from markergraph.report.text import MISSING, decimal, estimate, interval, percent, whole
+from markergraph.report.text import (
+    MISSING,
+    capitalised,
+    decimal,
+    estimate,
+    interval,
+    percent,
+    whole,
+)
 
 DRAWN_COMPLEXES = 3
+MAX_DRAWN = 8
 GENES_IN_ROW = 6
 MAX_NAMED_SAMPLES = 60
 RANKINGS = {
@@ -32,6 +41,26 @@ RANKINGS = {
     "subgroup": "orders them by how clearly they mark out some of the cases",
     "dao2010": "orders them by the P-value of Dao et al. (2010)",
     "support": "orders them by how many cases carry them",
+}
+CHOSEN_HERE = "The complexes were chosen on these samples, which flatters"
+# For each question, what the effect of a complex is.
+EFFECTS = {
+    "groups": "The effect is the difference in a complex's activity between the groups, in "
+    "standard deviations, whether it goes up or down. A case counts as altered when it lies beyond "
+    f"95% of the controls. {CHOSEN_HERE} both.",
+    "each_group": "The effect is the difference in a complex's activity between its group and the "
+    "rest, in standard deviations, whether it goes up or down. A sample of the group counts as "
+    f"altered when it lies beyond 95% of the rest. {CHOSEN_HERE} both.",
+    "survival": "The hazard ratio is for one standard deviation more of a complex's expression. "
+    f"Above 1, more of it goes with earlier events. {CHOSEN_HERE} it.",
+    "trait": f"The correlation is between a complex's expression and the trait. {CHOSEN_HERE} it.",
+    "differential": "The log fold change is the mean over a complex's genes, as the table gives "
+    "it. The complexes were chosen from that table, which flatters it.",
+}
+SHUFFLED = {"survival": "outcomes", "trait": "trait"}
+STRIPS = {
+    "survival": "Dark marks above it show the patients who had the event.",
+    "trait": "The strip above it is darker where the trait is higher.",
 }
 
 
@@ -44,11 +73,12 @@ def markers_section(
         "A marker is a densely interacting set of genes that are up or down together in the same "
         "cases."
     ) + "".join(f" The {name} ranking {RANKINGS[name]}." for name in rankings)
-    effects = (
-        "The effect is the difference in a complex's activity between the groups, in standard "
-        "deviations, whether it goes up or down. A case counts as altered when it lies beyond 95% "
-        "of the controls. The complexes were chosen on these samples, which flatters both."
-    )
+    if markers.question != "groups":
+        introduction = (
+            "A complex is a densely interacting set of genes that are all up, or all down, "
+            f"{markers.context('one group against the rest')}."
+        )
+    effects = EFFECTS[markers.question]
     if len(markers.validation):
         effects += " The last column counts the other cohorts in which the change is significant."
     links = (
@@ -60,10 +90,17 @@ def markers_section(
         "marker's pattern, whether its genes go up or down. The markers were chosen on these "
         "samples, so this describes them and does not test them."
     )
+    repeats = {
+        "permutation": f"with the {SHUFFLED.get(markers.question, 'groups')} shuffled",
+        "rewiring": "on rewired networks",
+    }
+    made = [
+        words for null, words in repeats.items() if (markers.result.nulls["null"] == null).any()
+    ]
     nulls = (
-        "The whole search was repeated with the groups shuffled, and on rewired networks. Grey "
-        "bars count the repeats by the strength of their best markers, and the line is the "
-        "search itself. The verdict stands above each panel."
+        f"The whole search was repeated {', and '.join(made)}. Grey bars count the repeats by the "
+        "strength of their best markers, and the line is the search itself. The verdict stands "
+        "above each panel."
     )
     return Section(
         "markers",
@@ -96,12 +133,17 @@ def _table(markers: Markers) -> TableBlock:
         caption += " A complex shows its best connected genes, and a search looks in all."
     if markers.by_chance:
         caption += f" The sets of the {listed(markers.by_chance)} ranking are only in markers.tsv."
+    meaning = {
+        "survival": "for one standard deviation more expression, with its 95% interval",
+        "trait": "of its expression with the trait, with its 95% interval",
+        "differential": "the mean over its genes",
+    }.get(markers.question, "the change in activity, in standard deviations, with its 95% interval")
     measures = [
         texts("Direction", table["direction"]),
-        _effects(table, "the change in activity, in standard deviations, with its 95% interval"),
+        _effects(markers, table, markers.effect_name, meaning),
         numbers("Altered", table["altered_share"], percent, "the share of the cases"),
     ]
-    if table["effect"].isna().all():
+    if table["effect"].isna().all() and markers.question == "groups":
         measures = [
             numbers("Support", table["support"], whole, "the cases that carry every sign"),
             numbers("Density", table["density"], decimal, "mean confidence over all gene pairs"),
@@ -114,6 +156,7 @@ def _table(markers: Markers) -> TableBlock:
         caption,
         [
             Column("Marker", names, numeric=False),
+            *[texts("Group", table["case"])] * (markers.question == "each_group"),
             texts("Name", table["title"]),
             Column("Genes", genes, numeric=False),
             *measures,
@@ -128,12 +171,12 @@ def _table(markers: Markers) -> TableBlock:
     )
 
 
-def _effects(table: pd.DataFrame, meaning: str) -> Column:
+def _effects(markers: Markers, table: pd.DataFrame, name: str, meaning: str) -> Column:
     cells = [
         Cell(decimal(row.effect), row.effect, interval(row.effect_low, row.effect_high))
-        for row in table.itertuples()
+        for row in markers.effects(table).itertuples()
     ]
-    return Column("Effect", cells, meaning)
+    return Column(capitalised(name), cells, meaning)
 
 
 def _validation(markers: Markers) -> TableBlock:
@@ -143,6 +186,9 @@ def _validation(markers: Markers) -> TableBlock:
         pairs = zip(table[column], table["p"].notna(), strict=True)
         return [("yes" if found else "no") if tested else MISSING for found, tested in pairs]
 
+    effect = "effect", "positive if the change has the same direction there"
+    if markers.question in ("survival", "trait"):
+        effect = markers.effect_name, "of its expression, as in the table of markers"
     return TableBlock(
         "validation",
         "Each marker in the other cohorts",
@@ -155,8 +201,9 @@ def _validation(markers: Markers) -> TableBlock:
             texts(
                 "Genes measured", [f"{r.genes_measured} of {r.genes}" for r in table.itertuples()]
             ),
-            _effects(table, "positive if the change has the same direction there"),
+            _effects(markers, table, *effect),
             numbers("AUC", table["auc"], decimal),
+            numbers("Concordance", table["concordance"], decimal),
             numbers("P", table["p"], format_p),
             texts("Holds", answers("holds"), "the same direction, at P ≤ 0.05"),
             texts("Found again", answers("found_again"), "by a new search in that cohort"),
@@ -186,19 +233,20 @@ def _gallery(markers: Markers, *, heatmaps: bool) -> Gallery | None:
         "refined on the continuous values."
     )
     if heatmaps:
+        altered = "Any dark marks above it show the cases in which the marker is altered."
         caption += (
             " The heatmap has each gene's expression, with the samples sorted by the marker's "
-            "activity. Any dark marks above it show the cases in which the marker is altered. "
+            f"activity. {STRIPS.get(markers.question, altered)} "
             "Where samples are many, a column is the mean of neighbours."
         )
-        if (markers.told["label_rule"] == "residual").any():
+        if markers.question == "groups" and (markers.told["label_rule"] == "residual").any():
             caption += (
                 " Subgroups are found after the cohort's broad trends are taken out, while the "
                 "heatmap shows expression with them, so a subgroup can look fainter than it is."
             )
     first = markers.leading(DRAWN_COMPLEXES)
     leads = first["ranking"] == first["ranking"].iloc[0]
-    drawn = first.index[leads | ~first["ranking"].duplicated()]
+    drawn = first.index[leads | ~first["ranking"].duplicated()][:MAX_DRAWN]
     cases = {
         heading: table.groupby("marker")["sample"].agg(lambda s: listed(s, MAX_NAMED_SAMPLES))
         for heading, table in (
@@ -206,9 +254,11 @@ def _gallery(markers: Markers, *, heatmaps: bool) -> Gallery | None:
             ("Subgroup", markers.result.subgroups),
             ("Cases with every sign", markers.result.support),
         )
+        if markers.question == "groups" or heading == "Altered cases"
     }
     figures = []
-    for marker in markers.told.itertuples():
+    effects = markers.effects(markers.told).to_numpy()
+    for marker, effect in zip(markers.told.itertuples(), effects, strict=True):
         name, members = marker.name, markers.members[marker.name]
         grown = marker.ranking == "complex"
         other = [member for member in members if (member.core if grown else member.extended)]
@@ -218,24 +268,29 @@ def _gallery(markers: Markers, *, heatmaps: bool) -> Gallery | None:
             *[(heading, of[name]) for heading, of in cases.items() if name in of.index][:1],
         ]
         title = "" if name in drawn else f"{name}: {markers.title(name)}"
-        figures.append(Figure(f"marker-{name}", _caption(markers, marker), lists, title))
+        figures.append(Figure(f"marker-{name}", _caption(markers, marker, effect), lists, title))
     return Gallery(caption, figures)
 
 
-def _caption(markers: Markers, marker: Any) -> str:
+def _carriers(markers: Markers, marker: Any) -> str:
+    if np.isfinite(marker.altered_share):
+        return f"altered in {round(marker.altered_share * markers.cases):,}"
+    if marker.subgroup_size:
+        return f"active in {marker.subgroup_size:,}"
+    return f"all are among the most extreme in {marker.support:,}"
+
+
+def _caption(markers: Markers, marker: Any, effect: Sequence[float]) -> str:
     members = markers.members[marker.name]
     caption = counted(len(markers.genes(marker.name)), "gene")
     if marker.direction in ("up", "down"):
-        caption += f", {marker.direction} in {markers.case}"
+        caption += f", {marker.direction} {markers.context(marker.case)}"
     if np.isfinite(marker.effect) and marker.ranking != "subgroup":
-        caption += f"; effect {estimate(marker.effect, marker.effect_low, marker.effect_high)}"
-    if np.isfinite(marker.altered_share):
-        caption += f"; altered in {round(marker.altered_share * markers.cases):,}"
-    elif marker.subgroup_size:
-        caption += f"; active in {marker.subgroup_size:,}"
-    else:
-        caption += f"; all are among the most extreme in {marker.support:,}"
-    caption += f" of {counted(markers.cases, 'case')}"
+        caption += f"; {markers.effect_name} {estimate(*effect)}"
+    if markers.question == "groups":
+        caption += f"; {_carriers(markers, marker)} of {counted(markers.cases, 'case')}"
+    elif np.isfinite(marker.altered_share):
+        caption += f"; altered in {percent(marker.altered_share)} of that group"
     caption += f"; q = {format_p(marker.q)}." if np.isfinite(marker.q) else "."
     if dropped := [member.gene for member in members if member.active and not member.extended]:
         caption += f" The extended set leaves out {listed(dropped)}."

@@ -53,6 +53,8 @@ def _markers(markers: Markers, run: Run) -> Answers:
 def _markers_found(markers: Markers, ranking: str) -> str:
     table = markers.leading(len(markers.table))
     table = table[table["ranking"] == ranking]
+    if markers.question != "groups":
+        return _complexes_found(markers, table)
     one = len(table) == 1
     if ranking == "complex":
         things = "protein complex" if one else "protein complexes"
@@ -79,11 +81,34 @@ def _markers_found(markers: Markers, ranking: str) -> str:
     return text
 
 
+def _complexes_found(markers: Markers, table: pd.DataFrame) -> str:
+    """For any question but that of two groups."""
+    count = f"{len(table):,} protein complex{' goes' if len(table) == 1 else 'es go'} up or down"
+    named = [f"{markers.title(row.name)} ({row.direction})" for row in table.itertuples()]
+    if markers.question == "differential":
+        return f"In {markers.scope}, {count}, led by {joined(named[:TOLD], '; ')}."
+    if markers.question != "each_group":
+        return f"Among {markers.scope}, {count} {markers.context()}, led by {joined(named[:TOLD], '; ')}."
+    leaders = dict(reversed(list(zip(table["case"], named, strict=True))))
+    first = [f"in {group}, {leaders[group]}" for group in table["case"].unique()]
+    return (
+        f"Among {markers.scope}, {count} in one group against the rest. The leading one is: "
+        f"{joined(first, '; ')}."
+    )
+
+
 def _markers_trusted(markers: Markers, ranking: str) -> str:
     if (markers.table.loc[markers.table["ranking"] == ranking, "q"] <= SIGNIFICANT).any():
         text = (
             "Chance is an unlikely cause: judging by the same search on shuffled samples, at most "
             f"{SIGNIFICANT:.0%} of them are expected to be false."
+        )
+    elif markers.question == "differential":
+        text = "Take them as leads: a table has no samples with which to test them against chance."
+    elif any("found in the same samples" in finding for finding in markers.result.findings):
+        text = (
+            "These samples cannot tell: the groups were made from their own expression, and would "
+            "differ in it even if they were noise."
         )
     else:
         text = "Take them as leads: no test has shown that they stand out from chance."
@@ -92,9 +117,12 @@ def _markers_trusted(markers: Markers, ranking: str) -> str:
             "Take care: the groups follow a batch column of the sample sheet, so the difference "
             f"may be technical. {text}"
         )
+    if any("only the significant" in finding for finding in markers.result.findings):
+        text += " The table seems to lack the genes that did not change, which weakens the search."
     p = markers.result.rankings.set_index("ranking")["p_network"].get(ranking, float("nan"))
     if markers.result.network_matters is not None and p <= SIGNIFICANT:
-        text += " They also beat what is found when genes are connected at random."
+        also = "also" if markers.table["q"].notna().any() else "do"
+        text += f" They {also} beat what is found when genes are connected at random."
     elif markers.result.network_matters is not None and p > SIGNIFICANT:
         text += (
             " The search did not do clearly better than on genes connected at random, so it is "
@@ -107,11 +135,12 @@ def _markers_held(markers: Markers, ranking: str, run: Run) -> str:
     table = markers.leading(TOP)
     names = table.index[table["ranking"] == ranking]
     tested = markers.validation[markers.validation["marker"].isin(names)]
-    if len(tested):
-        return " ".join(
-            _held_in(str(cohort), rows) for cohort, rows in tested.groupby("cohort", sort=False)
-        )
     found = run.classification
+    held = [_held_in(str(cohort), rows) for cohort, rows in tested.groupby("cohort", sort=False)]
+    if markers.question in ("survival", "trait"):
+        return " ".join([*(held or [UNCONFIRMED]), *_concordances(markers, run)])
+    if held:
+        return " ".join(held)
     rows = found.performance.query("scheme == 'across' and method == 'markers'") if found else None
     if rows is None or (rows := rows.dropna(subset="auc")).empty:
         return UNCONFIRMED
@@ -122,6 +151,22 @@ def _markers_held(markers: Markers, ranking: str, run: Run) -> str:
         "The sets were not tested one by one. A classifier made by the same search scores a "
         f"case above a control {joined(shares)}; chance is 50%."
     )
+
+
+def _concordances(markers: Markers, run: Run) -> list[str]:
+    if run.classification is None:
+        return []
+    rows = run.classification.performance.query("method == 'markers'").dropna(subset="concordance")
+    rows = rows[rows["k"] == rows["k"][rows["k"] <= max(TOP, rows["k"].min())].max()]
+    shares = [
+        f"{row.concordance:.0%} of the time in {row.cohort}"
+        + " (on patients held out in turn)" * (row.scheme == "within")
+        + ", which chance could give" * (not row.concordance_low > 0.5)
+        for row in rows[rows["scheme"].isin(["across", "within"])].itertuples()
+    ]
+    order = f"{markers.result.trait or 'survival'}"
+    text = f"A score made from them orders two patients rightly by {order} {joined(shares, '; ')}."
+    return [f"{text} Guessing gives 50%."] * bool(shares)
 
 
 def _held_in(cohort: str, rows: pd.DataFrame) -> str:
