@@ -84,7 +84,7 @@ def activities(
 ) -> pd.DataFrame:
     """Samples by markers: the mean of each marker's standardised genes, each times its sign."""
     inputs = Inputs(workspace)
-    stored = get_run(workspace, inputs.catalogue.run_with("markers", run).name)
+    stored = get_run(workspace, inputs.use(inputs.catalogue.run_with("markers", run)).name)
     assert stored.markers
     chosen = stored.parameters["markers"]
     if cohort is None and not chosen["cohort"]:

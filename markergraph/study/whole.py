@@ -3,15 +3,20 @@
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
+
 from markergraph.analysis.samples.covariates import read_covariates
+from markergraph.model.errors import InputError
 from markergraph.model.progress import log
 from markergraph.model.run import Run
+from markergraph.model.subtypes import NONE
 from markergraph.study.inputs import Inputs
 from markergraph.study.load import load_all
 from markergraph.study.markers import Classifying, Mining
 from markergraph.study.outputs import check_folder, write_outputs
 from markergraph.study.plan import Plan, SubtypePlan, read_plan
 from markergraph.study.runs import Draft
+from markergraph.study.subtype_columns import NoSubtypesError, subtype_columns
 from markergraph.study.subtypes import Subtyping
 from markergraph.study.workspace import Workspace
 
@@ -42,10 +47,16 @@ def run(
         workspace, plan.requests, drop_runs=drop_runs, check=check, min_score=min_score
     )
     draft = Draft(inputs, name, simulated=plan.simulated)
-    for step in plan.marker_steps:
+    waiting = plan.marker_steps if _markers_need_subtypes(plan, inputs) else []
+    for step in plan.marker_steps[len(waiting) :]:
         step.add_to(draft)
     if plan.subtyping:
         _add_subtypes(draft, plan.subtyping)
+    try:
+        for step in waiting:
+            step.add_to(draft)
+    except NoSubtypesError as error:
+        log.warning("%s So [markers] was left out.", error)
     if not draft.run.results:
         log.info("The inputs are loaded. Add a [markers] or [subtypes] section to analyse them.")
         return None
@@ -72,10 +83,17 @@ def _check(plan: Plan, inputs: Inputs) -> None:
         if where:
             inputs.cohort(name, where)
     inputs.used.clear()
-    for step in plan.marker_steps:
-        step.check(inputs)
+    if not _markers_need_subtypes(plan, inputs):
+        for step in plan.marker_steps:
+            step.check(inputs)
+    else:
+        inputs.catalogue.get("network")
     if wanted := plan.subtyping:
-        cohort = inputs.cohort(wanted.chosen.cohort, wanted.where)
+        options = wanted.modules.values(), wanted.subtypes.values()
+        cohort = inputs.cohort(wanted.chosen.cohort, wanted.where, *options)
+        # The survival step may name the subtypes that are yet to be found.
+        for column in subtype_columns(wanted.survival.values(), sheet=cohort.samples):
+            cohort = cohort.with_subtypes(column, pd.Series(NONE, cohort.samples.index))
         if wanted.chosen.validate:
             inputs.cohort(wanted.chosen.validate, wanted.second_where)
         inputs.catalogue.get("sets" if wanted.chosen.sets else "ontology", wanted.chosen.sets)
@@ -85,14 +103,31 @@ def _check(plan: Plan, inputs: Inputs) -> None:
         read_covariates(cohort.samples, (*wanted.modules.adjust_for, *wanted.survival.covariates))
 
 
+def _markers_need_subtypes(plan: Plan, inputs: Inputs) -> bool:
+    """Whether [markers] names as a column the subtypes that [subtypes] is to find."""
+    mining = next((step for step in plan.marker_steps if isinstance(step, Mining)), None)
+    if not (plan.subtyping and mining and mining.chosen.cohort):
+        return False
+    sheet = inputs.cohort(mining.chosen.cohort).samples
+    names = subtype_columns({"where": mining.where}, mining.options.values(), sheet=sheet)
+    own = [name for name in names if "/" not in name]
+    if own and plan.subtyping.chosen.use_markers:
+        raise InputError(
+            f"[markers] needs the subtypes '{own[0]}', and use_markers makes [subtypes] need the "
+            f"markers. Leave out use_markers, or name a stored run's subtypes: RUN/{own[0]}."
+        )
+    return bool(own)
+
+
 def _add_subtypes(draft: Draft, plan: SubtypePlan) -> None:
     chosen = plan.chosen
     assert chosen.cohort
     steps = Subtyping(draft, chosen.cohort, plan.where, chosen.use_markers)
     steps.add_modules(chosen.sets, plan.modules)
     steps.add_subtypes(plan.subtypes)
-    second = draft.inputs.cohort(chosen.validate, plan.second_where) if chosen.validate else None
-    if second:
-        steps.add_assignment(second, plan.second_where)
+    read_second = partial(draft.inputs.cohort, chosen.validate, plan.second_where)
+    if chosen.validate:
+        steps.add_assignment(read_second(), plan.second_where)
     if {"time", "event"} & set(draft.inputs.cohort(chosen.cohort).samples):
+        second = read_second(plan.survival.values()) if chosen.validate else None
         steps.add_survival(plan.survival, second)
