@@ -13,7 +13,13 @@ from matplotlib.figure import Figure
 
 from markergraph.model.in_memory import CohortLike
 from markergraph.report.figures import markers
-from markergraph.report.figures.classification import auc_by_k, auc_differences, roc
+from markergraph.report.figures.classification import (
+    auc_by_k,
+    auc_differences,
+    concordance_by_k,
+    concordance_differences,
+    roc,
+)
 from markergraph.report.figures.complexes import complex_effects, complex_map
 from markergraph.report.figures.markers import markers_nulls
 from markergraph.report.figures.subtypes import (
@@ -24,7 +30,7 @@ from markergraph.report.figures.subtypes import (
     module_nulls,
     subtype_profiles,
 )
-from markergraph.report.figures.survival import cox, kaplan_meier, random_signatures
+from markergraph.report.figures.survival import cox, kaplan_meier, random_signatures, risk_curves
 from markergraph.report.runs import Found, run_of
 from markergraph.study.cohorts import as_cohort
 from markergraph.study.inputs import Inputs
@@ -38,6 +44,8 @@ __all__ = [
     "choice_of_k",
     "complex_effects",
     "complex_map",
+    "concordance_by_k",
+    "concordance_differences",
     "consensus_matrix",
     "cox",
     "heatmap",
@@ -47,6 +55,7 @@ __all__ = [
     "markers_overview",
     "module_nulls",
     "random_signatures",
+    "risk_curves",
     "roc",
     "subtype_profiles",
 ]

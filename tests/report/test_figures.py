@@ -30,6 +30,7 @@ from markergraph.report.figures.names import FIGURES
 from markergraph.report.figures.style import FONT_FILES, styled, text_width, wrapped
 from markergraph.report.saving import save, svg_of
 from markergraph.report.text import decimal
+from tests.report.asked import asked
 from tests.report.study import AWKWARD, drawn_complexes
 
 EVERY_FIGURE = [name if name != "marker" else "marker-shift-1" for name in FIGURES]
@@ -75,6 +76,8 @@ def test_the_check_for_misplaced_labels_finds_them():
 @pytest.mark.parametrize("name", EVERY_FIGURE)
 def test_every_figure_is_tidy_and_says_what_it_is_of(study, name):
     run, expression = study if not name.startswith("complex") else drawn_complexes()
+    if name.startswith(("concordance", "risk")):
+        run, expression = asked("survival")
     figure = draw(run, name, expression)
     assert misplaced(figure) == []
     text = " ".join(words(figure))

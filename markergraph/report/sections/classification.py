@@ -8,8 +8,12 @@ from markergraph.model.classification import METHOD_NAMES, ClassificationResult
 from markergraph.model.errors import listed
 from markergraph.model.p_values import format_p
 from markergraph.report.blocks import Cell, Column, Figure, Section, TableBlock, numbers, texts
-from markergraph.report.figures.classification import MEASURES
-from markergraph.report.figures.classification import describe_test, measure_of, subject_of
+from markergraph.report.figures.classification import (
+    MEASURES,
+    describe_test,
+    measure_of,
+    subject_of,
+)
 from markergraph.report.text import MISSING, capitalised, decimal, interval, whole
 
 AT_THRESHOLD = {
@@ -112,13 +116,14 @@ def _method_by_k(number: int, rows: pd.DataFrame, measure: str) -> TableBlock:
     rows = rows.rename(
         columns={measure: "value", f"{measure}_low": "low", f"{measure}_high": "high"}
     )
+    rows["short"] = rows["features"].between(1, rows["k"] - 1) & (rows["method"] != "covariates")
     methods = [method for method in METHOD_NAMES if method in set(rows["method"])]
     columns = [texts("Method", [capitalised(METHOD_NAMES[method]) for method in methods])]
     for k, of_k in rows.groupby("k"):
         best = decimal(of_k["value"].max())
         cells = {
             row.method: Cell(
-                decimal(row.value) + ("*" if 0 < row.features < k else ""),
+                decimal(row.value) + "*" * row.short,
                 row.value,
                 interval(row.low, row.high),
                 strong=decimal(row.value) == best,
@@ -127,7 +132,7 @@ def _method_by_k(number: int, rows: pd.DataFrame, measure: str) -> TableBlock:
         }
         columns.append(Column(f"K = {k}", [cells.get(m, Cell(MISSING, math.nan)) for m in methods]))
     caption = f"{describe_test(rows)}. Beneath each {name} is its 95% interval; the best is bold."
-    if rows["features"].between(0, rows["k"], inclusive="neither").any():
+    if rows["short"].any():
         caption += " * The method had fewer than K features there, and used them all."
     title = f"{capitalised(name)} by method and K in {rows['cohort'].iloc[0]}"
     return TableBlock(f"{measure}-{number}", title, caption, columns, folded=number > 1)

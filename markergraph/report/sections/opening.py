@@ -41,7 +41,10 @@ def opening_of(run: Run, markers: Markers | None) -> list[Answers]:
 def _markers(markers: Markers, run: Run) -> Answers:
     if markers.told.empty:
         beyond = " beyond what chance would give" * (not markers.table.empty)
-        return [(FOUND, f"No set of interacting genes stands out{beyond}, in {markers.scope}.")]
+        return [
+            (FOUND, f"No set of interacting genes stands out{beyond}, in {markers.scope}."),
+            ("Do the best sets predict?", " ".join(_concordances(markers, run))),
+        ]
     ranking = markers.told["ranking"].iloc[0]
     return [
         (FOUND, _markers_found(markers, ranking)),
@@ -90,11 +93,8 @@ def _complexes_found(markers: Markers, table: pd.DataFrame) -> str:
     if markers.question != "each_group":
         return f"Among {markers.scope}, {count} {markers.context()}, led by {joined(named[:TOLD], '; ')}."
     leaders = dict(reversed(list(zip(table["case"], named, strict=True))))
-    first = [f"in {group}, {leaders[group]}" for group in table["case"].unique()]
-    return (
-        f"Among {markers.scope}, {count} in one group against the rest. The leading one is: "
-        f"{joined(first, '; ')}."
-    )
+    first = [f"{group} is led by {leaders[group]}" for group in table["case"].unique()]
+    return f"Among {markers.scope}, {count} in one group against the rest. {joined(first, '; ')}."
 
 
 def _markers_trusted(markers: Markers, ranking: str) -> str:
@@ -164,7 +164,7 @@ def _concordances(markers: Markers, run: Run) -> list[str]:
         + ", which chance could give" * (not row.concordance_low > 0.5)
         for row in rows[rows["scheme"].isin(["across", "within"])].itertuples()
     ]
-    order = f"{markers.result.trait or 'survival'}"
+    order = markers.result.trait or "survival"
     text = f"A score made from them orders two patients rightly by {order} {joined(shares, '; ')}."
     return [f"{text} Guessing gives 50%."] * bool(shares)
 
