@@ -159,7 +159,7 @@ def test_a_table_of_results_starts_a_study_without_a_cohort(tmp_path, name, text
 @pytest.mark.parametrize(
     "text",
     [
-        "#version 2.4\nHugo_Symbol\tVariant_Classification\tTumor_Sample_Barcode\nTP53\tSilent\tA\n",
+        "#version 2.4\nHugo_Symbol\tVariant_Classification\nTP53\tSilent\n",
         "ID\tchrom\tloc.start\tloc.end\tnum.mark\tseg.mean\nA\t1\t5\t90\t12\t-0.2\n",
         "Hugo_Symbol\tA\tB\tC\nTP53\t-1\t0\t-2\nMYC\t2\t1\t0\n",
     ],

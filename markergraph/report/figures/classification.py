@@ -1,4 +1,4 @@
-"""Markers against their baselines: AUC or concordance by K, ROC curves and the paired differences."""
+"""Markers against their baselines: AUC or concordance by K, ROC curves and differences."""
 
 from collections.abc import Iterable
 from functools import partial

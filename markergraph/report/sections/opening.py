@@ -88,10 +88,11 @@ def _complexes_found(markers: Markers, table: pd.DataFrame) -> str:
     """For any question but that of two groups."""
     count = f"{len(table):,} protein complex{' goes' if len(table) == 1 else 'es go'} up or down"
     named = [f"{markers.title(row.name)} ({row.direction})" for row in table.itertuples()]
+    led = f"led by {joined(named[:TOLD], '; ')}"
     if markers.question == "differential":
-        return f"In {markers.scope}, {count}, led by {joined(named[:TOLD], '; ')}."
+        return f"In {markers.scope}, {count}, {led}."
     if markers.question != "each_group":
-        return f"Among {markers.scope}, {count} {markers.context()}, led by {joined(named[:TOLD], '; ')}."
+        return f"Among {markers.scope}, {count} {markers.context()}, {led}."
     leaders = dict(reversed(list(zip(table["case"], named, strict=True))))
     first = [f"{group} is led by {leaders[group]}" for group in table["case"].unique()]
     return f"Among {markers.scope}, {count} in one group against the rest. {joined(first, '; ')}."
