@@ -6,12 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from markergraph.analysis.samples.asked import MIN_EVENTS, MIN_GROUP, MIN_PATIENTS
-from markergraph.analysis.samples.covariates import numbers_in
+from markergraph.analysis.samples.asked import MIN_EVENTS, MIN_GROUP, MIN_PATIENTS, trait_values
 from markergraph.analysis.samples.sheet import TECHNICAL
 from markergraph.loaders.outcomes import title_of
 from markergraph.loaders.words import words_of
-from markergraph.model.errors import counted, listed
+from markergraph.model.errors import InputError, counted, listed
 
 HEALTHY = re.compile(r"normal|healthy|non.?(tumou?r|cancer|malignant)|adjacent|benign", re.I)
 CONTROL = re.compile(
@@ -40,11 +39,7 @@ def offers(samples: pd.DataFrame) -> list[Offer]:
     pairs = [_two_groups(column, counts) for column, counts in sizes.items()]
     several = [_each_group(c, n) for c, n in sizes.items() if (n >= MIN_GROUP).sum() > 2]
     traits = [
-        Offer(
-            f"{column} is a number, from {values.min():g} to {values.max():g}.", {"trait": column}
-        )
-        for column in sheet
-        if column not in sizes and len(values := _trait(sheet[column])) >= MIN_PATIENTS
+        offer for column in sheet.columns if column not in sizes for offer in _trait(sheet, column)
     ]
     kinds = (pairs, several, _survival(samples), traits)
     return sorted((offer for kind in kinds for offer in kind[:MAX_OFFERS]), key=lambda o: -o.fit)
@@ -108,11 +103,17 @@ def _survival(samples: pd.DataFrame) -> list[Offer]:
     return [Offer(about, {"outcome": "survival"}, 3)]
 
 
-def _trait(cells: pd.Series) -> pd.Series:
-    """The values of a column that measures something, and otherwise none."""
-    values, name = numbers_in(cells.dropna()), str(cells.name)
-    measures = not TECHNICAL.search(name) and NOT_TRAITS.isdisjoint(words_of(name))
-    return values if measures and values.notna().all() and values.nunique() > 2 else values[:0]
+def _trait(sheet: pd.DataFrame, column: str) -> list[Offer]:
+    if TECHNICAL.search(column) or not NOT_TRAITS.isdisjoint(words_of(column)):
+        return []
+    try:
+        values = trait_values(sheet, column).dropna()
+    except InputError:
+        return []
+    if len(values) < MIN_PATIENTS or values.nunique() < 3:
+        return []
+    about = f"{column} is a number, from {values.min():g} to {values.max():g}."
+    return [Offer(about, {"trait": column})]
 
 
 def _groups_of(column: str, counts: pd.Series) -> str:
