@@ -152,9 +152,15 @@ def init(
     time_unit: Literal['days', 'weeks', 'months', 'years'] | None = None,
     event_column: str | None = None,
     event_values: str | Sequence[str] = (),
+    group: str | None = None,
+    reverse: bool = False,
+    effect_column: str | None = None,
+    p_column: str | None = None,
+    score_column: str | None = None,
 ) -> Path:
     """Write a commented study file. The other keywords are the keys of a cohort's section.
 
+    Without `samples`, the first file may be a table of results, with the keys of its section.
     Gene names, network and ontology are the workspace's, or else files that lie beside the
     study file or the matrix, or else downloads.
 
@@ -198,6 +204,16 @@ def init(
         The sheet's column that says who had the event.
     event_values
         The values of that column that mean an event.
+    group
+        The group to read, in a table of several.
+    reverse
+        Swap up and down, for a table of control against case.
+    effect_column
+        The column of log fold changes.
+    p_column
+        The column of unadjusted P values.
+    score_column
+        A signed score to rank by, in place of P.
     """
 
 def load(

@@ -31,7 +31,7 @@ REFERENCES = {
 MIN_FOR_SUBTYPES = 20
 
 
-@keywords(CohortSource)
+@keywords(CohortSource, DifferentialSource, skip=("table",))
 def init(
     expression: str | Path,
     samples: str | Path | None = None,
@@ -190,6 +190,8 @@ def _markers(cohort: Cohort) -> Iterator[str]:
     else:
         yield "# No column divides the samples into groups, so every sample is a case."
     yield '# To test the markers on a second cohort, give it a section and add: validate = ["NAME"]'
+    if "event" in cohort.samples and "time" not in cohort.samples:
+        yield '# Once the follow-up times are loaded, outcome = "survival" finds markers of risk.'
     if others:
         yield from ("#", "# The sheet allows other questions. Put one in place of the above.")
         log.info("The file also offers %s.", counted(len(others), "other question"))

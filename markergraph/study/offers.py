@@ -85,7 +85,9 @@ def _two_groups(column: str, counts: pd.Series) -> Offer:
     control = (controls or groups)[0]
     others = [group for group in groups if group != control]
     case = max(others, key=lambda group: (group not in controls, bool(CASE.search(group))))
-    fit = 5 if healthy or (column == "group" and (controls or len(groups) == 2)) else 1
+    # Among many classes, "Normal" is as likely to be a subtype as a control.
+    clear = len(groups) == 2 or (controls and (len(groups) == 3 or CASE.search(case)))
+    fit = 5 if clear and (healthy or column == "group") else 1
     keys = _naming(column) | {"case": case, "control": control}
     return Offer(_groups_of(column, counts), keys, fit, doubtful=not controls)
 

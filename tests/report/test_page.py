@@ -14,7 +14,7 @@ from markergraph.report.figures.by_name import draw
 from markergraph.report.figures.names import FIGURE_FILES
 from markergraph.report.page import write_report
 from markergraph.report.saving import save
-from markergraph.report.sections.classification import MEASURES, classification_section
+from markergraph.report.sections.classification import AT_THRESHOLD, classification_section
 from tests.report.study import AWKWARD, CHECKSUM
 
 pytestmark = pytest.mark.slow
@@ -103,7 +103,7 @@ def test_a_test_without_accuracy_is_named_and_only_then(run):
         return next(block.caption for block in section.blocks if block.name == "measures")
 
     given = run.classification.performance.assign(accuracy=0.9)
-    withheld = given.assign(cohort="lopsided", **dict.fromkeys(MEASURES, np.nan))
+    withheld = given.assign(cohort="lopsided", **dict.fromkeys(AT_THRESHOLD, np.nan))
     assert "no row" not in caption(given)
     assert "no row for lopsided:" in caption(pd.concat([given, withheld]))
 

@@ -134,9 +134,9 @@ def test_follow_up_is_asked_as_survival_and_never_as_dead_against_alive(tmp_path
 
 
 def test_several_groups_without_a_control_are_each_set_against_the_rest(tmp_path):
-    markers, text = from_sheet(tmp_path, group=["Basal", "Her2", "LumA"] * 4)
+    markers, text = from_sheet(tmp_path, group=["Basal", "Her2", "LumA", "Normal"] * 4)
     assert markers == {"cohort": "m", "each_group": True}
-    assert '# control = "Basal"' in text
+    assert '# control = "Normal"' in text
 
 
 @pytest.mark.parametrize(
