@@ -168,7 +168,7 @@ class Subtyping:
         found = self.draft.run.markers
         if not (self.use_markers and found and len(found.members)):
             return None
-        return found.members.loc[found.members["core"], ["marker", "gene", "sign"]]
+        return found.activity_genes
 
     def _chosen(self) -> dict[str, Any]:
         return {"cohort": self.cohort, "where": self.where, "use_markers": self.use_markers}
