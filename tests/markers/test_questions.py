@@ -105,6 +105,22 @@ def test_a_class_without_events_is_still_adjusted_for():
     assert result.markers["hazard_ratio"][0] > 1.5
 
 
+def test_a_covariate_that_is_also_a_stratum_changes_nothing():
+    asked = SURVIVAL | {"strata": "site", "ks": 1, "baselines": ()}
+    once, twice = (
+        frames.classify(patients(), EDGES, patients(seed=1), **asked, covariates=named).hazards
+        for named in (["age"], ["age", "site"])
+    )
+    assert twice["hazard_ratio"].tolist() == pytest.approx(once["hazard_ratio"].tolist())
+
+
+def test_a_dozen_samples_have_a_seed_in_each_complex():
+    for seed in range(5):
+        markers = frames.mine(patients(12, seed), EDGES, **GROUPS, **QUIET).markers
+        found = markers.query("case == 'A'")["extended"].str.split()
+        assert any(len(spelled(16, "+").intersection(each)) > 4 for each in found)
+
+
 def test_a_patient_counts_once_for_survival():
     cohort = having(patients(), patient=[f"P{number // 2}" for number in range(120)])
     result = frames.mine(cohort, EDGES, **SURVIVAL, **QUIET)

@@ -187,6 +187,8 @@ class _Scoring:
 def _fold(trainer: Trainer, groups: Groups, held: Mask) -> dict[str, Scored]:
     training, test, ks = groups.take(~held, remember=False), groups.take(held), trainer.options.ks
     seen, unseen = trainer.prepare(training, test)
+    # A Cox model that the whole cohort allows may have no estimate in a part of it.
+    trainer = replace(trainer, marker_options=options_allowed(training, trainer.marker_options)[0])
     learned = trainer.learner(training, seen).learn(trainer.methods)
     sheets = training.cohort.samples, test.cohort.samples
     scored = risk_scores(learned, seen, unseen, ks, same_cohort=True)
@@ -217,4 +219,6 @@ def _result(
         **tables.tables(parts, ()),
     )
     findings = wording.validation_findings(result.validation, found)
+    if found.markers.empty:
+        findings.append("There is no complex to test.")
     return replace(result, findings=tuple(findings), methods=HOLDS * (len(result.validation) > 0))

@@ -141,5 +141,7 @@ class RiskTest:
 
     def _estimate(self, figures: Floats) -> Difference:
         mean = figures.mean(axis=0)
-        df = min(len(mean) - 1, self.outcomes.events) - 1
+        # A trait that nearly all patients share rests on the few who do not.
+        differing = len(self.outcomes) - np.unique(self.outcomes.time, return_counts=True)[1].max()
+        df = max(min(len(mean) - 1, self.outcomes.events, differing) - 1, 1)
         return Difference(float(mean[0]), float(np.square(mean[1:]).sum()) * self.inflation, df)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,9 @@ from markergraph.analysis.classification.metrics import Difference
 from markergraph.analysis.classification.risk import RiskTest
 from markergraph.analysis.classification.tables import Row, comparisons, primary_places
 from markergraph.analysis.classification.wording import RIVALS, SETTINGS, joined, standing
-from markergraph.analysis.hazards.cox import fit
 from markergraph.analysis.hazards.curves import Curve, ticks
+from markergraph.analysis.hazards.null_model import null_model
 from markergraph.analysis.samples.asked import answers
-from markergraph.analysis.samples.covariates import design_matrix, orthonormal, read_covariates
 from markergraph.analysis.stats import Z_95
 from markergraph.model.classification import METHOD_NAMES
 from markergraph.model.errors import counted, listed
@@ -74,17 +74,15 @@ def _scores(test: RiskTest, k: int, place: int) -> Iterator[pd.DataFrame]:
 
 
 def _hazards(test: RiskTest, place: int) -> Iterator[Row]:
-    sheet, score = test.groups.cohort.samples, test.scored["markers"].scores[0, place, test.rows]
-    named = design_matrix(read_covariates(sheet, test.options.covariates), len(sheet))
-    covariates = orthonormal(named)[test.rows].T * np.sqrt(len(sheet))
+    sheet, score = test.groups.cohort.samples, test.scored["markers"].scores[0, place]
     terms = {PER_SD: score / (score.std() or 1), HIGH_AGAINST_LOW: (score > 0).astype(float)}
-    for adjusted in (False, True)[: 1 + bool(len(covariates))]:
-        null = fit(covariates if adjusted else covariates[:0], test.outcomes)
+    for covariates in dict.fromkeys([(), test.options.covariates]):
+        null, rows = null_model(sheet, replace(test.options, covariates=covariates))
         for term, values in terms.items():
-            slope, error = null.adding(values) if null else (np.nan, np.nan)
+            slope, error = null.adding(values[rows]) if null else (np.nan, np.nan)
             error *= np.sqrt(test.inflation)
             ratio, low, high = np.exp(slope + np.array([0, -Z_95, Z_95]) * error)
-            key = {"cohort": test.name, "term": term, "adjusted": adjusted}
+            key = {"cohort": test.name, "term": term, "adjusted": bool(covariates)}
             p = 2 * special.ndtr(-abs(slope / error))
             yield key | {"hazard_ratio": ratio, "low": low, "high": high, "p": p}
 
@@ -104,7 +102,7 @@ def risk_findings(tests: Sequence[RiskTest], ks: Sequence[int]) -> tuple[str, li
     """The verdict, and its sentence followed by one for each test. Other cohorts decide."""
     sentences, places = [_about(test, ks) for test in tests], primary_places(ks)
     deciding = [test for test in tests if test.scheme == "across"] or tests
-    rival = next((each for each in RIVALS if any(t.has(each) for t in deciding)), RIVALS[0])
+    rival = next((each for each in RIVALS if any(each in t.scored for t in deciding)), RIVALS[0])
     if not (compared := [test for test in deciding if test.has("markers") and test.has(rival)]):
         return "untested", [f"Markers were not compared with {METHOD_NAMES[rival]}.", *sentences]
     difference = Difference.mean([test.against(rival, places) for test in compared])
@@ -132,10 +130,11 @@ def _about(test: RiskTest, ks: Sequence[int]) -> str:
     low, high = test.interval("markers", places[-1:])
     size = counted(len(np.unique(test.groups.patients)), "patient")
     size += f", {test.outcomes.events:,} events" * bool(test.options.outcome)
+    doubt = f"95% interval {low:.2f} to {high:.2f}" if high > 0 else "too few pairs for an interval"
     sentences = [
         f"{setting}, the score of the top {counted(count, 'marker')} has a concordance of "
         f"{test.concordance('markers', places[-1:]):.2f} with {test.options.trait or 'survival'} "
-        f"(95% interval {low:.2f} to {high:.2f}; {size})"
+        f"({doubt}; {size})"
         f"{', which chance could give' * (low <= 0.5 <= high)}."
     ]
     if test.options.outcome:

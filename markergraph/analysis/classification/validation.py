@@ -14,6 +14,7 @@ from markergraph.analysis.classification.metrics import placements
 from markergraph.analysis.classification.ranked import RankedSets
 from markergraph.analysis.classification.tables import Row
 from markergraph.analysis.hazards.concordance import concordance
+from markergraph.analysis.hazards.null_model import null_model
 from markergraph.analysis.markers import Association, Comparison, Design, found_again
 from markergraph.analysis.network import SignedSets
 from markergraph.analysis.samples.asked import check_covariates, outcomes_in
@@ -34,6 +35,8 @@ def options_allowed(groups: Groups, options: MarkerOptions) -> tuple[MarkerOptio
             Design.of(sheet, cases_of(groups, trial), trial)
             if trial.question != "groups":
                 check_covariates(sheet, trial)
+            if trial.outcome:
+                return null_model(sheet, trial)[0] is not None
         except InputError:
             return False
         return True

@@ -11,13 +11,13 @@ import pandas as pd
 from scipy import special
 
 from markergraph.analysis.activity import activities, standardise
-from markergraph.analysis.hazards.cox import Fit, fit
+from markergraph.analysis.hazards.cox import Fit
+from markergraph.analysis.hazards.null_model import null_model
 from markergraph.analysis.markers.cache import ExpressionCache
 from markergraph.analysis.markers.comparison import Association, Comparison
 from markergraph.analysis.network import SignedSets
 from markergraph.analysis.samples.asked import (
     group_names,
-    outcomes_in,
     tested_groups,
     trait_values,
 )
@@ -56,13 +56,12 @@ class Survival(Association):
 
     @classmethod
     def of(cls, cache: ExpressionCache, sheet: pd.DataFrame, options: MarkerOptions) -> Survival:
-        outcomes, rows = outcomes_in(sheet, options)
-        terms = cache.design.covariates[rows].T * np.sqrt(len(rows))
-        if (null := fit(terms, outcomes)) is None:
-            # A class without events has no finite hazard ratio, but it can be a stratum.
-            outcomes = outcomes.within(cache.design.strata[rows])
-            null, rows = fit(terms[:0], outcomes), sheet.index.get_indexer(outcomes.samples)
-        assert null
+        null, rows = null_model(sheet, options)
+        if null is None:
+            raise InputError(
+                "A Cox model of the covariates has no finite estimate: they order the events "
+                "perfectly, or are too many for them. Leave one out."
+            )
         return cls(cache, null.martingale_residuals[np.argsort(rows)], null, rows)
 
     @property

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -28,10 +30,12 @@ def samples_for(cohort: Cohort, options: MarkerOptions) -> tuple[Cohort, list[st
     return cohort if len(samples) == len(index) else cohort.take(index[index.isin(samples)]), notes
 
 
-def outcomes_in(sheet: pd.DataFrame, options: MarkerOptions) -> tuple[Outcomes, Indices]:
+def outcomes_in(
+    sheet: pd.DataFrame, options: MarkerOptions, more_strata: Sequence[str] = ()
+) -> tuple[Outcomes, Indices]:
     """The outcomes, and the row of the sheet for each. A higher trait is an earlier event."""
     stratum = np.zeros(len(sheet), np.int64)
-    for name in options.strata:
+    for name in (*options.strata, *more_strata):
         classes = codes(as_categories(sheet_column(sheet, name))) + 1
         stratum = codes(pd.Series(stratum * (classes.max() + 1) + classes))
     if options.trait:
