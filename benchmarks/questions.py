@@ -18,6 +18,7 @@ from benchmarks.complexes import recurring, signed_sets
 from benchmarks.subtype_data import gene_names, real
 from markergraph.analysis.resampling import generator
 from markergraph.model.inputs import Cohort
+from markergraph.model.marker_options import MarkerOptions
 
 SURVIVAL = {"outcome": "survival"}
 ONLY_Q = {"rewirings": 0, "resamples": 0}
@@ -25,7 +26,7 @@ QUIET = {**ONLY_Q, "permutations": 0}
 PAIRS = (("colon_gse24549", "colon_gse24550"), ("breast_gse3143", "breast_scanb"))
 SHUFFLES = 40
 CROSS_VALIDATED = 10
-PLANTINGS = 4
+PLANTINGS = 8
 SIZES = (30, 10)
 CENSORED = 0.6
 PROLIFERATION = ("MCM2", "CDK1", "CCNB1", "CDC20", "AURKB", "BUB1")
@@ -44,7 +45,7 @@ def null() -> pd.DataFrame:
         ("breast_gse3143", {"trait": "er_level"}),
         ("colon_gse24549", {"each_group": True, "column": "msi"}),
     ):
-        given, (key, *_) = real(name), asked
+        given, key = real(name), MarkerOptions.of(**asked).question
         for repeat in range(SHUFFLES):
             order = generator(0, f"null of {key}", repeat).permutation(len(given.samples))
             sheet = given.samples.iloc[order].set_axis(given.samples.index)
@@ -103,7 +104,9 @@ def across() -> pd.DataFrame:
         for one, other in (pair, pair[::-1])
     ]
     table = pd.concat(each.performance for each in tables)
-    return table.pivot_table("concordance", "cohort", "method", margins=True).reset_index()
+    table = table.pivot_table("concordance", "cohort", "method", sort=False)
+    table.loc["mean"] = table.mean()
+    return table.reset_index(names="tested_in")
 
 
 def groups() -> pd.DataFrame:
@@ -141,7 +144,7 @@ def cost() -> pd.DataFrame:
         mg.frames.mine(*given, **asked, **QUIET)
         start = time.process_time()
         mg.frames.mine(*given, **asked)
-        rows.append((next(iter(asked)), time.process_time() - start))
+        rows.append((MarkerOptions.of(**asked).question, time.process_time() - start))
     return pd.DataFrame(rows, columns=["question", "cpu_seconds"])
 
 

@@ -76,7 +76,7 @@ def test_a_prognostic_complex_is_found_under_heavy_censoring():
 
 def test_a_complex_that_only_follows_a_covariate_is_adjusted_away():
     alone, adjusted = (
-        passing(frames.mine(patients(600), EDGES, **SURVIVAL, **TESTED, covariates=named))
+        passing(frames.mine(patients(300), EDGES, **SURVIVAL, **TESTED, covariates=named))
         for named in ([], ["age"])
     )
     assert spelled(40, "+") in alone

@@ -20,6 +20,8 @@ from markergraph.analysis.stats import Floats, Mask, moments, welch_t
 PLATFORM_NOISE = 0.5
 # 95% of normal values lie below their mean plus this many standard deviations.
 ALTERED_Z = 1.645
+COHERENCE_POWER = 1 / 3
+SCORE_POWER = 1 / 4
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Association:
 
     @property
     def statistic(self) -> str:
-        return "adjusted t" if self.cache.design.adjusts else "t"
+        return "weighted t"
 
     def gene_scores(self) -> Floats:
         """Each gene's t, with its standard deviation moved halfway to that of the median gene.
@@ -49,6 +51,17 @@ class Association:
         """The response's t in least squares, for each set's activity."""
         along, noise = self._regressed(sets)
         return np.asarray(along * np.sqrt(self.cache.design.df / np.maximum(noise, 1e-12)))
+
+    def strengths(self, sets: SignedSets, scores: Floats) -> Floats:
+        """What permutations compare: t, weighted by coherence and by the complex's score.
+
+        Genes that do not move together can each be picked for their luck, so the t of a set of
+        noise grows with its number of independent genes, which is 1 over its activity's variance.
+        Unweighted, such sets hide a real complex with a hazard ratio of 2.
+        """
+        along, noise = self._regressed(sets)
+        variance = np.maximum(noise, 1e-12) / max(self.cache.design.df, 1)
+        return np.asarray(along * variance ** (COHERENCE_POWER - 0.5) * scores**SCORE_POWER)
 
     def _regressed(self, sets: SignedSets) -> tuple[Floats, Floats]:
         """Each activity's length along the contrast, and the sum of squares that is left."""
@@ -85,6 +98,9 @@ class Comparison(Association):
         for block, activity in activity_blocks(sets, self.cache.standard):
             t[block] = welch_t(activity, self.is_case)
         return t
+
+    def strengths(self, sets: SignedSets, scores: Floats) -> Floats:
+        return self.t(sets)
 
     def ridge_slopes(self) -> Floats:
         """In proportion to each gene's slope in a ridge regression of the group on all genes."""

@@ -24,6 +24,10 @@ SCORES = {
     ),
     "trait": (f"t against the trait's normal scores, {MODERATED}", "correlations with those"),
 }
+WEIGHTS = (
+    ", the weights being the cube root of the activity's residual variance and the fourth root of "
+    "the complex's score"
+)
 LEADING = 5
 LEADING_IN_A_GROUP = 3
 
@@ -46,8 +50,8 @@ def described_scores(result: MarkerResult, statistic: str) -> dict[str, str]:
         return {"score": "statistic in the table", "test": test}
     score, effects = SCORES[result.question]
     test = (
-        f"Their activity (the signed mean of standardised values) was tested by its {statistic}. "
-        f"Effects are {effects}, measured in the samples that selected the marker."
+        f"Their activity (the signed mean of standardised values) was tested by its {statistic}"
+        f"{WEIGHTS * (result.question != 'groups')}. Effects are {effects}, measured in the samples that selected the marker."
     )
     return {"score": score, "test": test}
 

@@ -29,13 +29,13 @@ from markergraph.model.marker_options import MarkerOptions
 class Question(Protocol):
     @property
     def statistic(self) -> str:
-        """What `t` is, in words."""
+        """What a strength is, in words."""
 
     def gene_scores(self) -> Floats:
         """Signed, and on the scale of a t or z."""
 
-    def t(self, sets: SignedSets) -> Floats:
-        """What permutations compare."""
+    def strengths(self, sets: SignedSets, scores: Floats) -> Floats:
+        """What permutations compare, for complexes with these scores."""
 
     def effects(self, sets: SignedSets) -> pd.DataFrame:
         """`effect`, and as far as they are known `effect_low`, `effect_high` and `p`."""
@@ -66,7 +66,7 @@ class Survival(Association):
 
     @property
     def statistic(self) -> str:
-        return "Cox score"
+        return "weighted Cox score"
 
     def effects(self, sets: SignedSets) -> pd.DataFrame:
         """The log hazard ratio for one standard deviation of each activity, with Wald's P."""
@@ -110,8 +110,8 @@ class OneOfSeveral(Comparison):
 
     statistic = Association.statistic
 
-    def t(self, sets: SignedSets) -> Floats:
-        return Association.t(self, sets)
+    def strengths(self, sets: SignedSets, scores: Floats) -> Floats:
+        return Association.strengths(self, sets, scores)
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ class TestedElsewhere:
     def gene_scores(self) -> Floats:
         return np.asarray(self.table["score"], np.float64)
 
-    def t(self, sets: SignedSets) -> Floats:
+    def strengths(self, sets: SignedSets, scores: Floats) -> Floats:
         means = sets.mean_weights(len(self.table)) @ self.gene_scores()
         return np.asarray(means * np.sqrt(sets.sizes))
 

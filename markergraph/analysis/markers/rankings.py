@@ -142,7 +142,9 @@ class Ranker:
             found = find_complexes(self.network, question.gene_scores(), pool.sets, self.options)
             sets += [found.sets[number] for number in range(len(found.sets))]
             cases += [case] * len(found.sets)
-            columns.append((found.scores, question.t(found.sets), found.seeds))
+            columns.append(
+                (found.scores, question.strengths(found.sets, found.scores), found.seeds)
+            )
         scores, t, seeds = map(np.concatenate, zip(*columns, strict=True))
         return Selection(SignedSets.of(sets), scores, t, seeds, grown=True, cases=tuple(cases))
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from markergraph.analysis.samples.covariates import _numbers, read_covariates
-from markergraph.analysis.samples.outcomes import Outcomes, _repeats, read_outcomes, restates_event
+from markergraph.analysis.samples.covariates import numbers_in, read_covariates
+from markergraph.analysis.samples.outcomes import Outcomes, read_outcomes, repeats, restates_event
 from markergraph.analysis.samples.patients import identified
 from markergraph.analysis.samples.sheet import as_categories, codes, sheet_column
 from markergraph.analysis.stats import Indices
@@ -57,7 +57,7 @@ def answers(sheet: pd.DataFrame, options: MarkerOptions) -> pd.DataFrame:
 
 def trait_values(sheet: pd.DataFrame, column: str) -> pd.Series:
     cells = sheet_column(sheet, column)
-    numbers = _numbers(cells)
+    numbers = numbers_in(cells)
     if len(texts := cells[numbers.isna()].dropna()):
         remedy = "Make those cells numbers, or leave them empty"
         if numbers.isna().all():
@@ -124,7 +124,7 @@ def _with_values(cohort: Cohort, options: MarkerOptions) -> tuple[pd.Index, list
     values = answers(sheet, options).iloc[:, 0]
     known = values.notna().to_numpy()
     units = sheet.groupby([sheet["patient"], values]).ngroup()
-    again = known & _repeats(sheet.reindex(columns=["group"]).assign(patient=units), known)
+    again = known & repeats(sheet.reindex(columns=["group"]).assign(patient=units), known)
     notes = [
         f"Left out of {cohort.name}: {counted(int(lost.sum()), 'sample')} {reason}."
         for lost, reason in (

@@ -46,7 +46,7 @@ class Covariate:
         if self.is_numeric:
             return f'{self.name} is taken as a number; "factor({self.name})" makes it categories.'
         taken = f"{self.name} is taken as {self.cells.nunique():,} categories"
-        numbered = _numbers(self.cells.dropna()).notna().all()
+        numbered = numbers_in(self.cells.dropna()).notna().all()
         return taken + (f'; "numeric({self.name})" makes it a number.' if numbered else ".")
 
     def among(self, samples: pd.Index) -> Covariate:
@@ -113,7 +113,7 @@ def orthonormal(centred: NDArray[np.floating]) -> Floats:
 
 def _is_measurement(cells: pd.Series) -> bool:
     """Numbers that repeat may be codes. Categories fit any slope, but no slope fits batches."""
-    numbers, name = _numbers(cells.dropna()), str(cells.name)
+    numbers, name = numbers_in(cells.dropna()), str(cells.name)
     if not numbers.notna().mean() >= 0.5 or TECHNICAL.search(name):
         return False
     if MEASUREMENT.search(name):
@@ -123,13 +123,13 @@ def _is_measurement(cells: pd.Series) -> bool:
     return not (coded and 2 * numbers.nunique() <= len(numbers))
 
 
-def _numbers(cells: pd.Series) -> pd.Series:
+def numbers_in(cells: pd.Series) -> pd.Series:
     numbers = pd.to_numeric(cells.astype("str").str.replace(",", "."), errors="coerce")
     return numbers.astype(float).where(np.isfinite)
 
 
 def _measurements(cells: pd.Series) -> pd.Series:
-    numbers = _numbers(cells)
+    numbers = numbers_in(cells)
     if len(texts := cells[numbers.isna()].dropna()):
         raise InputError(
             f"The covariate {cells.name} mixes numbers with text ({listed(texts.unique())}). Make "

@@ -81,7 +81,7 @@ def read_outcomes(cohort: Cohort, strata: str | None) -> tuple[Outcomes, list[st
     leave_out(~np.isfinite(time) | np.isnan(event), "without follow-up")
     leave_out(time < 0, "with a negative time")
     leave_out(stratum < 0, f"without {strata}")
-    leave_out(_repeats(sheet, keep), "from patients who are already counted")
+    leave_out(repeats(sheet, keep), "from patients who are already counted")
     if zeros := int((time[keep] == 0).sum()):
         notes.append(
             f"Kept in {cohort.name}: {counted(zeros, 'sample')} with a time of zero. Such a "
@@ -96,12 +96,12 @@ def restates_event(classes: Labelling, outcomes: Outcomes) -> bool:
     return bool(with_event and without) and not with_event & without
 
 
-def _repeats(sheet: pd.DataFrame, usable: Mask) -> Mask:
+def repeats(sheet: pd.DataFrame, usable: Mask) -> Mask:
     """All but one usable sample of each patient: the first by name, a tumour if there is one."""
     normal = sheet["group"].astype("str").str.contains(NOT_TUMOUR, case=False).to_numpy(bool)
     normal = normal | folded(sheet.index.to_series()).str.match(NORMAL_BARCODE).to_numpy(bool)
     order = np.lexsort((normal, ~usable))
     patients = sheet["patient"].iloc[order]
-    repeats = np.empty(len(sheet), dtype=bool)
-    repeats[order] = patients.duplicated()
-    return repeats
+    again = np.empty(len(sheet), dtype=bool)
+    again[order] = patients.duplicated()
+    return again
