@@ -8,6 +8,7 @@ import sys
 import time
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,7 @@ SHUFFLES = 40
 CROSS_VALIDATED = 10
 PLANTINGS = 8
 SIZES = (30, 10)
+HAZARD_RATIOS = (3, 6)
 CENSORED = 0.6
 PROLIFERATION = ("MCM2", "CDK1", "CCNB1", "CDC20", "AURKB", "BUB1")
 
@@ -61,7 +63,7 @@ def null() -> pd.DataFrame:
 
 
 def planted() -> pd.DataFrame:
-    """Complexes move by one SD in half of the patients, whose hazard is three times the rest's."""
+    """Complexes move by one SD in half of the patients, who have a higher hazard."""
     backgrounds = {
         "simulated, 200": lambda random: planting.noise(random, 100, 100),
         "breast_gse3143, shuffled": lambda random: planting.shuffled(
@@ -70,7 +72,7 @@ def planted() -> pd.DataFrame:
     }
     rows = []
     for name, background in backgrounds.items():
-        for repeat in range(PLANTINGS):
+        for ratio, repeat in product(HAZARD_RATIOS, range(PLANTINGS)):
             random = generator(0, f"prognosis in {name}", repeat)
             given = background(random)
             at_risk = random.permutation(len(given.samples)) % 2 == 0
@@ -78,7 +80,7 @@ def planted() -> pd.DataFrame:
             given, complexes = planting.plant_complexes(
                 replace(given, samples=sheet), random, SIZES
             )
-            death = random.exponential(np.where(at_risk, 1, 3))
+            death = random.exponential(np.where(at_risk, 1, ratio))
             follow_up = random.random(len(death))
             follow_up *= np.quantile(death / follow_up, 1 - CENSORED)
             sheet = sheet.assign(time=np.minimum(death, follow_up), event=(death <= follow_up) / 1)
@@ -91,9 +93,10 @@ def planted() -> pd.DataFrame:
                 best = result.markers.iloc[np.argmax(jaccard)]
                 half = max(jaccard) > 0.5
                 figures = (max(jaccard), half and best["rank"] <= 10, half and best["q"] <= 0.05)
-                rows.append((name, len(genes), *figures))
-    table = pd.DataFrame(rows, columns=["background", "genes", "jaccard", "in_top_ten", "passes_q"])
-    return table.groupby(["background", "genes"], as_index=False, sort=False).mean()
+                rows.append((name, ratio, len(genes), *figures))
+    keys = ["background", "hazard_ratio", "genes"]
+    table = pd.DataFrame(rows, columns=[*keys, "jaccard", "in_top_ten", "passes_q"])
+    return table.groupby(keys, as_index=False, sort=False).mean()
 
 
 def across() -> pd.DataFrame:

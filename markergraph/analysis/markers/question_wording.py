@@ -51,7 +51,8 @@ def described_scores(result: MarkerResult, statistic: str) -> dict[str, str]:
     score, effects = SCORES[result.question]
     test = (
         f"Their activity (the signed mean of standardised values) was tested by its {statistic}"
-        f"{WEIGHTS * (result.question != 'groups')}. Effects are {effects}, measured in the samples that selected the marker."
+        f"{WEIGHTS * (result.question != 'groups')}. Effects are {effects}, measured in the "
+        "samples that selected the marker."
     )
     return {"score": score, "test": test}
 
