@@ -36,8 +36,8 @@ def load_differential(
     rows, values = _read(table, roles, source)
     rows = _one_comparison(rows, source)
     values = _with_plain_scales(values.loc[rows.index], roles, table)
-    values["score"] = _scores(values, roles, table, decisions) * (-1 if source.reverse else 1)
-    values["effect"] *= -1 if source.reverse else 1
+    values["score"] = _scores(values, roles, source, decisions)
+    values[["score", "effect"]] *= -1 if source.reverse else 1
     tested = values["score"].notna()
     if not tested.all():
         decisions.note(f"Left out {counted((~tested).sum(), 'row')} without a result.")
@@ -197,13 +197,20 @@ def _with_plain_scales(values: pd.DataFrame, roles: dict[str, str], table: Table
 
 
 def _scores(
-    values: pd.DataFrame, roles: dict[str, str], table: Table, decisions: Decisions
+    values: pd.DataFrame, roles: dict[str, str], source: DifferentialSource, decisions: Decisions
 ) -> pd.Series:
     """P makes every test comparable: t, Wald, F and likelihood ratio alike."""
-    signed = [role for role in ("statistic", "score", "effect") if (values[role] < 0).any()]
-    present = [role for role in ("effect", "statistic", "score") if values[role].notna().any()]
+    offered = ["score"] if source.score_column else ["effect", "statistic", "score"]
+    present = [role for role in offered if values[role].notna().any()]
+    # A likelihood ratio has no sign, though DESeq2 calls it `stat` and a few dip below 0.
+    fallen = values[values["effect"] < 0] if "effect" in present else values[:0]
+    signed = [
+        role
+        for role in ("statistic", "score", "effect")
+        if role in present and (values[role] < 0).any() and not (fallen[role] > 0).mean() > 0.5
+    ]
     if not present:
-        raise InputError("No row has a result: every value is missing.", table.path)
+        raise InputError("No row has a result: every value is missing.", source.table)
     role = (signed or present)[0]
     direction, column = values[role], roles.get(role) or roles["ratio"]
     # Adjusted P values tie many genes, so they come after any statistic.
@@ -214,7 +221,7 @@ def _scores(
         raise InputError(
             f"No value of '{column}' is negative, so it does not tell up from down. Give a log "
             "fold change or a signed statistic, for all the genes that were tested.",
-            table.path,
+            source.table,
         )
     if test:
         decisions.note(

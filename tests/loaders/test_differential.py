@@ -111,6 +111,16 @@ def test_a_p_of_zero_ranks_first_by_its_statistic_and_untested_genes_are_left_ou
     assert "Left out 2 rows without a result." in loaded.notes
 
 
+def test_a_likelihood_ratio_that_dips_below_zero_is_still_no_direction(read):
+    text = "gene,log2FoldChange,stat,pvalue\nA,-2,9,0.0027\nB,-1,4,0.0455\nC,0.1,-0.01,1\n"
+    assert scores(read(text)) == pytest.approx({"A": -3, "B": -2, "C": 0}, abs=0.001)
+
+
+def test_a_named_score_is_never_passed_over_for_the_fold_change(read):
+    with pytest.raises(InputError, match="No value of 'F' is negative"):
+        read("gene,logFC,F\nA,-2,9\nB,1,4\n", score_column="F")
+
+
 def test_an_infinite_score_ranks_first(read):
     found = scores(read("A\tInf\nB\t-5\nC\t1\nD\t-Inf\n"))
     assert 5 < found["A"] == -found["D"] < 10
