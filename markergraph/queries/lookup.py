@@ -44,7 +44,7 @@ def markers_of(cypher: Cypher, run: Entry) -> list[dict[str, Any]]:
     statement = """
         MATCH (:Markergraph {key: $key})-[:FOUND]->(marker:Markergraph:Marker)
         RETURN properties(marker)
-        ORDER BY marker.ranking <> 'complex', marker.ranking, marker.rank"""
+        ORDER BY marker.ranking <> 'complex', marker.ranking, marker.case, marker.rank"""
     return [properties for (properties,) in cypher(statement, key=run.key)]
 
 

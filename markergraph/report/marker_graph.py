@@ -15,6 +15,7 @@ MARKER_COLUMNS = [
     "ranking",
     "rank",
     "title",
+    "case",
     "support",
     "density",
     "score",

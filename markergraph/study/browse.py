@@ -16,7 +16,7 @@ from markergraph.study.workspace import Workspace
 
 LISTED = [
     *("name", "title", "genes", "support", "density", "score", "q"),
-    *("direction", "whole_size", "effect", "altered_share"),
+    *("direction", "whole_size", "effect", "altered_share", "case"),
 ]
 DRAWN = ("marker", "module", "view", "subtype")
 

@@ -140,6 +140,8 @@ def _markers_held(markers: Markers, ranking: str, run: Run) -> str:
     held = [_held_in(str(cohort), rows) for cohort, rows in tested.groupby("cohort", sort=False)]
     if markers.question in ("survival", "trait"):
         return " ".join([*(held or [UNCONFIRMED]), *_concordances(markers, run)])
+    if held and markers.question == "differential":
+        held.append("That counts only if the table was made from other patients.")
     if held:
         return " ".join(held)
     rows = found.performance.query("scheme == 'across' and method == 'markers'") if found else None
