@@ -104,7 +104,7 @@ def summarise(table: pd.DataFrame) -> pd.DataFrame:
     summary.loc["all pairs, none found as 0.5"] = aucs.fillna(0.5).mean()
     outcomes = pd.crosstab(table["question"], table["against_signature"])
     outcomes = outcomes.reindex(columns=["better", "tie", "worse"], fill_value=0)
-    return summary.join(outcomes.add_suffix(" against signature")).reset_index()
+    return summary.join(outcomes).reset_index()
 
 
 PARTS = {"questions": lambda: summarise(measure())}
