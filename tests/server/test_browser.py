@@ -1,4 +1,5 @@
 import json
+import struct
 from urllib.parse import urlsplit
 from zipfile import ZipFile
 
@@ -119,6 +120,17 @@ def test_a_double_click_on_a_hub_gene_adds_its_markers_and_best_partners(running
     assert any(name.startswith("shift-1") for name in added)
     assert NODES["GoTerm"][1] in added.values()
     assert not {NODES["Cohort"][1], NODES["Markergraph"][1]} & set(added.values())
+
+
+def test_a_row_of_a_matrix_shows_its_values_as_numbers(running, run, page):
+    pattern = "MATCH (g:Gene {symbol: 'SIM0000'})-[m:MEASURED_IN]->(c:Cohort {name: 'b'})"
+    stored = markergraph.query(running, f"{pattern} RETURN m.values AS cells")["cells"].item()
+    draw(page, running, "db", "browser", f"{pattern} RETURN g, m, c")
+    page.locator("g.relationship").first.dispatch_event("mousedown")
+    first = f"{struct.unpack_from('<f', stored)[0]:.5g}"
+    expect(page.get_by_test_id("viz-details-pane-properties-table")).to_contain_text(
+        f"values{first},"
+    )
 
 
 def test_a_subtype_keeps_the_second_cohort_apart(running, run, page):
