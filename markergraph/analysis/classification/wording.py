@@ -94,6 +94,9 @@ def validation_findings(validation: pd.DataFrame, found: MarkerResult) -> list[s
     sentences = []
     # Markers of a subgroup claim no difference between the groups.
     claims = found.reported.query("ranking != 'subgroup'")
+    if found.question in ("survival", "trait"):
+        # Their score uses the complexes whatever their q, and a second cohort is its own evidence.
+        claims = found.markers
     rows = validation[validation["marker"].isin(claims["name"])]
     for cohort, own in rows.groupby("cohort", sort=False):
         clauses = [_how_many_hold(str(name), of) for name, of in own.groupby("ranking", sort=False)]
