@@ -123,7 +123,7 @@ def _read(
         for at, name in enumerate(header)
         if name and name not in roles.values() and (at == 0 or worded[at] or key(name) in wanted)
     }
-    if not text:
+    if all(key(name) in called.COMPARISON for name in text):
         raise InputError(
             "No column names the genes. Keep the row names when you save the table.",
             table.path,

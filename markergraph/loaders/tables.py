@@ -219,6 +219,8 @@ def open_table(
     if at is None:
         raise InputError("The file holds only comments, and no table.", path)
     header, below = rows[at], _data_rows(rows[at + 1 :])
+    if not header:
+        raise InputError("The header belongs on this line, which is empty.", path, lines[at])
     header[0] = header[0].lstrip("# ")
     width = Counter(map(len, below)).most_common(1)[0][0] if below else len(header)
     if width == len(header) + 1 and any(len(row) == width and row[-1] for row in below):

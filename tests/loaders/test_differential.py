@@ -182,6 +182,7 @@ def test_a_filtered_table_is_warned_of(read, kept, warned):
         ("A\t3.5\nB\t0.2\n", "does not tell up from down"),
         ("gene,stat,pvalue\nA,9,0.01\nB,0.1,0.7\n", "does not tell up from down"),
         ("logFC,PValue\n1.5,0.1\n-2.5,0.2\n", "No column names the genes"),
+        ("group,scores\na,3\na,-3\n", "No column names the genes"),
         ("gene,logFC,PValue\nA,1,0.1\nB,-1,7.5\n", "line 3: In column PValue, 7.5 is not a P"),
         ("gene,logFC,PValue\nA,1,0.1\nB,-1,<0.01\n", "line 3: In column PValue, '<0.01' is not"),
         ("gene,logFC,logFC\nA,1,2\nB,-1,2\n", "Several columns are called logFC"),

@@ -152,6 +152,7 @@ def test_rows_of_one_gene_are_all_kept_in_an_order_of_their_own(write):
         ("gene,A\nfoo,1\nbar,2\n", "2 match no known gene"),
         ("gene,A\nTP53,NA\n", "Every value"),
         ("#1.2\n2\t1\nName\tDescription\tA\nTP53\tna\t1\n", "line 2: .*promises 2 rows"),
+        ("#1.2\n1\t1\n\nName\tDescription\tA\nTP53\tna\t1\n", "line 3: The header belongs"),
     ],
 )
 def test_a_faulty_matrix_is_refused(write, names, text, message):
