@@ -56,7 +56,7 @@ def test_the_python_examples_work(workspace, tmp_path, monkeypatch):
     script = [sys.executable, "-c", "".join(blocks("docs/python.md", "python"))]
     done = subprocess.run(script, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "single genes" in done.stdout
+    assert re.search(r"Markers .*signature.*: mean AUC .* on simulated_b", done.stdout)
 
 
 @pytest.mark.slow

@@ -86,7 +86,7 @@ def test_the_server_listens_on_loopback_only(server):
 
 def test_browser_is_served_from_a_path_with_spaces_and_accents(server):
     with urlopen(server.start().browser) as page:
-        assert b"markergraph.style" in page.read()
+        assert b"window.markergraph = " in page.read()
 
 
 def test_your_own_settings_override_ours(tmp_path):
