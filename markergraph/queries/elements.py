@@ -74,8 +74,7 @@ class Writer:
         **properties: Column,
     ) -> None:
         """Join nodes by element id. A single id stands for every row."""
-        both = np.broadcast_arrays(np.asarray(starts, object), np.asarray(ends, object))
-        codes, ids = pd.factorize(np.concatenate([np.atleast_1d(side) for side in both]))
+        codes, ids = pd.factorize(np.concatenate(link_ends(starts, ends)))
         codes = codes.reshape(2, -1)
         assignments = "".join(f", {name}: ${name}[position]" for name in properties)
         # Each node is looked up once a batch, and rows name it by its position.
@@ -96,7 +95,7 @@ class Writer:
                 ids=ids[used].tolist(),
                 starts=positions[0].tolist(),
                 ends=positions[1].tolist(),
-                **{name: _listed(column[batch]) for name, column in properties.items()},
+                **{name: as_list(column[batch]) for name, column in properties.items()},
             )
 
 
@@ -110,6 +109,12 @@ def property_keys(columns: Iterable[str]) -> list[str]:
     return keys[len(RESERVED_PROPERTIES) :]
 
 
-def _listed(column: Any) -> list[Any]:
+def link_ends(starts: Column | str, ends: Column | str) -> list[np.ndarray]:
+    """The start and the end of every row, where a single id stands for all rows."""
+    both = np.broadcast_arrays(np.asarray(starts, object), np.asarray(ends, object))
+    return [np.atleast_1d(side) for side in both]
+
+
+def as_list(column: Any) -> list[Any]:
     # The driver packs built-in lists many times faster than arrays.
     return column if isinstance(column, list) else column.tolist()

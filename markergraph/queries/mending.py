@@ -11,10 +11,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from markergraph.queries.elements import BATCH_ROWS, BATCH_VALUES, Column, Writer
+from markergraph.queries.elements import (
+    BATCH_ROWS,
+    BATCH_VALUES,
+    Column,
+    Writer,
+    as_list,
+    link_ends,
+)
 
 
 @dataclass(frozen=True)
@@ -53,9 +59,8 @@ class Mender(Writer):
         values_in_row: int = 1,
         **properties: Column,
     ) -> None:
-        both = np.broadcast_arrays(np.asarray(starts, object), np.asarray(ends, object))
-        columns = dict(zip(("start", "end"), map(np.atleast_1d, both), strict=True)) | properties
-        cells = {name: c if isinstance(c, list) else c.tolist() for name, c in columns.items()}  # type: ignore[union-attr]
+        columns = dict(zip(("start", "end"), link_ends(starts, ends), strict=True)) | properties
+        cells = {name: as_list(column) for name, column in columns.items()}
         self._links[relation].append(pd.DataFrame(cells, dtype=object))
         self._widths[relation] = values_in_row
 
