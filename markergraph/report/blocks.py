@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from markergraph.report.subnetworks import Member
+from markergraph.report.text import decimal, interval
 
 MAX_ROWS = 200
 
@@ -62,6 +63,16 @@ def numbers(
     heading: str, values: pd.Series, written: Callable[[Any], str], meaning: str = ""
 ) -> Column:
     return Column(heading, [Cell(written(value), value) for value in values], meaning)
+
+
+def estimates(
+    values: pd.Series, lows: pd.Series, highs: pd.Series, written: Callable[[float], str] = decimal
+) -> list[Cell]:
+    """Each number with its interval beneath."""
+    return [
+        Cell(written(value), value, interval(low, high, written))
+        for value, low, high in zip(values, lows, highs, strict=True)
+    ]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,16 @@ import pandas as pd
 from markergraph.model.classification import METHOD_NAMES, ClassificationResult
 from markergraph.model.errors import listed
 from markergraph.model.p_values import format_p
-from markergraph.report.blocks import Cell, Column, Figure, Section, TableBlock, numbers, texts
+from markergraph.report.blocks import (
+    Cell,
+    Column,
+    Figure,
+    Section,
+    TableBlock,
+    estimates,
+    numbers,
+    texts,
+)
 from markergraph.report.figures.classification import (
     MEASURES,
     describe_test,
@@ -93,10 +102,7 @@ def _differences(table: pd.DataFrame, measure: str) -> Figure | None:
 
 
 def _hazards(table: pd.DataFrame) -> TableBlock:
-    ratios = [
-        Cell(decimal(row.hazard_ratio), row.hazard_ratio, interval(row.low, row.high))
-        for row in table.itertuples()
-    ]
+    ratios = estimates(table["hazard_ratio"], table["low"], table["high"])
     return TableBlock(
         "hazard-ratios",
         "Hazard ratios of the markers' risk score",

@@ -16,6 +16,7 @@ from markergraph.report.blocks import (
     Gallery,
     Section,
     TableBlock,
+    estimates,
     numbers,
     texts,
 )
@@ -26,7 +27,6 @@ from markergraph.report.text import (
     capitalised,
     decimal,
     estimate,
-    interval,
     percent,
     whole,
 )
@@ -172,10 +172,8 @@ def _table(markers: Markers) -> TableBlock:
 
 
 def _effects(markers: Markers, table: pd.DataFrame, name: str, meaning: str) -> Column:
-    cells = [
-        Cell(decimal(row.effect), row.effect, interval(row.effect_low, row.effect_high))
-        for row in markers.effects(table).itertuples()
-    ]
+    found = markers.effects(table)
+    cells = estimates(found["effect"], found["effect_low"], found["effect_high"])
     return Column(capitalised(name), cells, meaning)
 
 

@@ -4,10 +4,18 @@ import pandas as pd
 
 from markergraph.model.p_values import format_p
 from markergraph.model.subtypes import SurvivalResult
-from markergraph.report.blocks import Cell, Column, Figure, Section, TableBlock, numbers, texts
+from markergraph.report.blocks import (
+    Column,
+    Figure,
+    Section,
+    TableBlock,
+    estimates,
+    numbers,
+    texts,
+)
 from markergraph.report.figures.survival import leading_curves
 from markergraph.report.partitions import partition_titles
-from markergraph.report.text import decimal, interval, percent, whole
+from markergraph.report.text import decimal, percent, whole
 
 
 def survival_section(result: SurvivalResult | None) -> Section | None:
@@ -98,14 +106,8 @@ def _tests(result: SurvivalResult) -> TableBlock:
 
 def _rates(result: SurvivalResult) -> TableBlock:
     table = result.groups
-    rates = [
-        Cell(percent(row.rate), row.rate, interval(row.rate_low, row.rate_high, percent))
-        for row in table.itertuples()
-    ]
-    ratios = [
-        Cell(decimal(row.hazard_ratio), row.hazard_ratio, interval(row.hazard_low, row.hazard_high))
-        for row in table.itertuples()
-    ]
+    rates = estimates(table["rate"], table["rate_low"], table["rate_high"], percent)
+    ratios = estimates(table["hazard_ratio"], table["hazard_low"], table["hazard_high"])
     return TableBlock(
         "survival-rates",
         "Each group's survival",
